@@ -1,0 +1,74 @@
+cmake_minimum_required(VERSION 3.22)
+project(warpwheel VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Suffix arrays and the Burrows-Wheeler transform on the GPU and the CPU")
+
+option(WARPWHEEL_CUDA "Build the CUDA back end if there is a toolkit" ON)
+option(WARPWHEEL_PROGRAM "Build the warpwheel program" ${PROJECT_IS_TOP_LEVEL})
+option(WARPWHEEL_TESTS "Build the tests" OFF)
+option(WARPWHEEL_BENCHMARKS "Build the benchmark" OFF)
+option(WARPWHEEL_WERROR "Treat warnings as errors" OFF)
+set(WARPWHEEL_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  message(FATAL_ERROR "warpwheel runs on Linux only")
+endif()
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/cuda.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/flags.cmake)
+
+add_library(warpwheel STATIC
+  src/backend/cuda/driver_probe.cpp
+  src/formats/container.cpp
+  src/formats/npy.cpp
+  src/io/descriptor.cpp
+  src/io/host.cpp
+  src/io/input_file.cpp
+  src/io/mapping.cpp
+  src/io/output_file.cpp
+  src/io/thread_pool.cpp
+  src/jobs/check.cpp
+  src/jobs/cpu_engine.cpp
+  src/jobs/device.cpp
+  src/jobs/files.cpp
+  src/jobs/placement.cpp
+  src/jobs/sorter.cpp)
+add_library(warpwheel::warpwheel ALIAS warpwheel)
+target_include_directories(warpwheel PUBLIC include PRIVATE src)
+target_compile_features(warpwheel INTERFACE cxx_std_20)
+target_compile_definitions(warpwheel PRIVATE WARPWHEEL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(warpwheel PRIVATE warpwheel_flags fmt::fmt-header-only Threads::Threads
+                                        ${CMAKE_DL_LIBS})
+target_include_directories(warpwheel SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+if(WARPWHEEL_HAS_CUDA)
+  target_sources(warpwheel PRIVATE
+    src/backend/cuda/cuda_backend.cu
+    src/backend/cuda/kernel_trace.cpp
+    src/backend/cuda/runtime.cpp
+    src/backend/cuda/staging.cpp
+    src/jobs/cuda_engine.cu)
+  target_link_libraries(warpwheel PRIVATE CUDA::cudart_static)
+else()
+  target_sources(warpwheel PRIVATE src/jobs/without_cuda.cpp)
+endif()
+
+if(WARPWHEEL_PROGRAM)
+  add_subdirectory(cli)
+endif()
+if(WARPWHEEL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WARPWHEEL_BENCHMARKS AND WARPWHEEL_HAS_CUDA)
+  add_subdirectory(bench)
+endif()

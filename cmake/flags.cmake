@@ -1,0 +1,19 @@
+# The compiler's options for all of our own code.
+add_library(warpwheel_flags INTERFACE)
+target_compile_options(warpwheel_flags INTERFACE
+  # Storage is reused for arrays of different types.
+  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -fno-strict-aliasing>
+  # Calling a host function from device code is only a warning otherwise.
+  $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda --threads=0 -Werror=cross-execution-space-call>)
+
+if(WARPWHEEL_WERROR)
+  target_compile_options(warpwheel_flags INTERFACE
+    $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+endif()
+
+if(WARPWHEEL_SANITIZE)
+  target_compile_definitions(warpwheel_flags INTERFACE WARPWHEEL_CHECK_BOUNDS)
+  target_compile_options(warpwheel_flags INTERFACE
+    $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${WARPWHEEL_SANITIZE} -fno-sanitize-recover=all>)
+  target_link_options(warpwheel_flags INTERFACE -fsanitize=${WARPWHEEL_SANITIZE})
+endif()

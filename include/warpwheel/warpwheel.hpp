@@ -1,0 +1,7 @@
+// All of the C++ interface.
+#pragma once
+
+#include "warpwheel/device.hpp"
+#include "warpwheel/error.hpp"
+#include "warpwheel/files.hpp"
+#include "warpwheel/sorter.hpp"

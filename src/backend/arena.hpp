@@ -1,0 +1,53 @@
+// A bump allocator over a back end's storage. Pass it by value: returning frees what was taken.
+#pragma once
+
+#include "backend/span.hpp"
+#include "warpwheel/error.hpp"
+
+namespace warpwheel::detail {
+
+class Arena {
+ public:
+  static constexpr size_t alignment = 256;
+
+  explicit Arena(Span<u8> storage) : next_(storage.data()), left_(storage.size()) {}
+
+  /// The memory is not initialised.
+  template <class T>
+  Span<T> take(size_t count) {
+    const size_t bytes = ceil_div(count * sizeof(T), alignment) * alignment;
+    if (bytes > left_) throw OutOfMemory("the job needs more working memory than was set aside");
+    const Span<T> taken(reinterpret_cast<T*>(next_), count);
+    next_ += bytes;
+    left_ -= bytes;
+    return taken;
+  }
+
+  size_t bytes_left() const { return left_; }
+
+ private:
+  u8* next_;
+  size_t left_;
+};
+
+/// The largest count up to `limit` that `fits`, which holds for all smaller counts; else 0.
+template <class Fits>
+size_t largest_fitting(size_t limit, Fits fits) {
+  size_t low = 0;
+  while (low < limit) {
+    const size_t middle = limit - (limit - low) / 2;
+    if (fits(middle)) {
+      low = middle;
+    } else {
+      limit = middle - 1;
+    }
+  }
+  return low;
+}
+
+template <class Backend, class T>
+void fill(Backend& backend, Span<T> values, T value) {
+  backend.for_each(values.size(), [=] WW_HD(size_t i) { values[i] = value; });
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,128 @@
+// The back end that runs on the host's threads, and the definition of what a back end does.
+//
+// Work is queued in order and may run later; read, read_and_clear and finish wait for it.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "backend/arena.hpp"
+#include "backend/serial_block.hpp"
+#include "io/mapping.hpp"
+#include "io/thread_pool.hpp"
+
+namespace warpwheel::detail {
+
+template <class Schedule = InOrder>
+class CpuBackend {
+ public:
+  using Block = SerialBlock<Schedule>;
+  /// What load_quad asks of an address.
+  static constexpr size_t load_alignment = 1;
+  /// Dependent reads that one thread should keep in flight.
+  static constexpr int walks_per_thread = Schedule::imitates_gpu ? 1 : 16;
+  /// Threads that should share a short copy.
+  static constexpr u32 lanes_per_copy = Schedule::imitates_gpu ? 16 : 1;
+
+  CpuBackend(size_t storage_bytes, unsigned threads)
+      : storage_(Mapping::anonymous(storage_bytes)),
+        pool_(threads),
+        block_memory_(Mapping::anonymous(pool_.size() * block_bytes)) {}
+
+  /// Held for the length of a call.
+  struct Scope {
+    explicit Scope(CpuBackend& backend) {
+      Schedule::prepare(backend.storage_.bytes().data(), backend.storage_.bytes().size());
+    }
+  };
+
+  Arena arena() const { return Arena({storage_.bytes().data(), storage_.bytes().size()}); }
+  static size_t shared_limit() { return block_bytes - Block::lane_bytes; }
+  size_t resident_blocks(const Grid& /*grid*/) const { return pool_.size(); }
+  /// How many calls of a for_each run at once.
+  size_t resident_threads() const { return pool_.size(); }
+
+  /// Whether the back end's code can use the caller's memory at `address` as it is.
+  static bool can_address(const void* /*address*/) { return !Schedule::imitates_gpu; }
+
+  /// Calls body(i) for each i below `count`, in any order. `heavy`: one call is worth a thread.
+  template <class Body>
+  void for_each(size_t count, Body body, bool heavy = false) {
+    const size_t grain = heavy ? 1 : 8192;
+    pool_.run(ceil_div(count, grain), [&](size_t piece, unsigned /*worker*/) {
+      const size_t first = piece * grain;
+      Schedule::loop(static_cast<u32>(std::min(grain, count - first)),
+                     [&](u32 i) { body(first + i); });
+    });
+  }
+
+  /// Runs kernel(block) for each block of kernel.grid(), in any order.
+  template <class Kernel>
+  void launch(const Kernel& kernel) {
+    const Grid grid = kernel.grid();
+    check_bounds(grid.shared_bytes <= shared_limit() && grid.threads <= Kernel::max_threads);
+    const size_t grain = grid.blocks / (size_t{pool_.size()} * 256) + 1;
+    pool_.run(ceil_div(grid.blocks, grain), [&](size_t piece, unsigned worker) {
+      u8* memory = &block_memory_.bytes()[worker * block_bytes];
+      for (size_t i = piece * grain; i < std::min(grid.blocks, (piece + 1) * grain); ++i) {
+        Schedule::prepare(memory, grid.shared_bytes);
+        Block block(Schedule::imitates_gpu ? grid.blocks - 1 - i : i, grid, memory);
+        kernel(block);
+      }
+    });
+  }
+
+  static void exclusive_scan(Span<u32> values, Arena /*scratch*/) {
+    u32 sum = 0;
+    for (size_t i = 0; i < values.size(); ++i) values[i] = std::exchange(sum, sum + values[i]);
+  }
+
+  /// Up to 4 KiB.
+  template <class T>
+  static T read(const T* source) {
+    return *source;
+  }
+
+  /// Also zeroes the source, and queues `meanwhile`'s work without waiting for it.
+  template <class T, class Meanwhile = void (*)()>
+  static T read_and_clear(
+      T* source, Meanwhile meanwhile = [] {}) {
+    const T value = std::exchange(*source, T{});
+    meanwhile();
+    return value;
+  }
+
+  /// From the caller's memory.
+  void upload(void* target, const void* source, size_t bytes) { download(target, source, bytes); }
+
+  /// To the caller's memory, beside later work. The source must stay until finish_downloads.
+  void download(void* target, const void* source, size_t bytes) {
+    visit(Span<const u8>(static_cast<const u8*>(source), bytes), [=](size_t first, auto piece) {
+      std::memcpy(static_cast<u8*>(target) + first, piece.data(), piece.size());
+    });
+  }
+
+  /// Like download, but calls visitor(first index, piece) on host threads for pieces of `source`.
+  template <class T, class Visitor>
+  void visit(Span<const T> source, Visitor visitor) {
+    constexpr size_t grain = Schedule::imitates_gpu ? 1000 : size_t{1} << 20;
+    pool_.run(ceil_div(source.size(), grain), [&](size_t piece, unsigned /*worker*/) {
+      const size_t first = piece * grain;
+      visitor(first, source.subspan(first, std::min(grain, source.size() - first)));
+    });
+  }
+
+  static void finish_downloads() {}
+  /// Waits for all work but downloads.
+  static void finish() {}
+
+ private:
+  static constexpr size_t block_bytes = size_t{320} << 10;
+
+  Mapping storage_;
+  ThreadPool pool_;
+  Mapping block_memory_;
+};
+
+}  // namespace warpwheel::detail

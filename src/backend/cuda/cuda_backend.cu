@@ -1,0 +1,142 @@
+#include <cstring>
+#include <cub/device/device_scan.cuh>
+
+#include "backend/cuda/cuda_backend.cuh"
+
+namespace warpwheel::detail {
+namespace {
+
+/// Below this, the runtime's own copy of pageable memory is as fast as waking threads.
+constexpr size_t least_staged_bytes = size_t{1} << 20;
+
+__global__ void post_kernel(u32* source, u32* mailbox, u32 words, bool clear) {
+  for (u32 i = threadIdx.x; i < words; i += blockDim.x) {
+    mailbox[i] = source[i];
+    if (clear) source[i] = 0;
+  }
+}
+
+u32 attribute(cudaDeviceAttr which, int gpu) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, gpu));
+  return static_cast<u32>(value);
+}
+
+cudaPointerAttributes locate(const void* address) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, address));
+  return attributes;
+}
+
+bool is_pageable(const void* address) { return locate(address).type == cudaMemoryTypeUnregistered; }
+
+}  // namespace
+
+std::string missing_code_problem() {
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, post_kernel);
+  if (status == cudaSuccess) return {};
+  cudaGetLastError();
+  return std::string("this build cannot run on the GPU (") + cudaGetErrorString(status) +
+         "); it needs a Turing or newer card, listed in CMAKE_CUDA_ARCHITECTURES";
+}
+
+CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu)
+    : gpu_(gpu),
+      processors_(attribute(cudaDevAttrMultiProcessorCount, gpu)),
+      threads_per_processor_(attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu)),
+      shared_per_block_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu)),
+      shared_per_processor_(attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor, gpu)),
+      storage_bytes_(storage_bytes),
+      storage_(allocate_on_device(storage_bytes)),
+      mailbox_(allocate_pinned(mailbox_bytes)),
+      stream_(make_stream(cudaStreamDefault)),  // so it waits for the caller's default stream
+      download_stream_(make_stream()),
+      event_(make_event()),
+      staging_(gpu, threads, storage_bytes / 8) {
+  if (KernelTrace::is_wanted()) trace_.emplace();
+}
+
+CudaBackend::Scope::~Scope() {
+  backend_.staging_.finish();
+  cudaStreamSynchronize(backend_.stream_.get());
+  cudaStreamSynchronize(backend_.download_stream_.get());
+  if (backend_.trace_) backend_.trace_->print_and_clear();
+}
+
+size_t CudaBackend::resident_blocks(const Grid& grid) const {
+  const size_t by_memory = shared_per_processor_ / (grid.shared_bytes + 1024);
+  return processors_ * min_of<size_t>(by_memory, threads_per_processor_ / grid.threads);
+}
+
+bool CudaBackend::can_address(const void* address) const {
+  const cudaPointerAttributes attributes = locate(address);
+  return attributes.type == cudaMemoryTypeDevice && attributes.device == gpu_;
+}
+
+void CudaBackend::exclusive_scan(Span<u32> values, Arena scratch) {
+  const auto count = static_cast<int>(values.size());
+  size_t bytes = 0;
+  check(cub::DeviceScan::ExclusiveSum(nullptr, bytes, values.data(), values.data(), count));
+  before_launch(typeid(cub::DeviceScan));
+  check(cub::DeviceScan::ExclusiveSum(scratch.take<u8>(bytes).data(), bytes, values.data(),
+                                      values.data(), count, stream_.get()));
+  after_launch();
+}
+
+void CudaBackend::upload(void* target, const void* source, size_t bytes) {
+  if (bytes < least_staged_bytes || !is_pageable(source)) {
+    busy_ = true;
+    return check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_.get()));
+  }
+  finish();
+  staging_.upload(target, bytes, [source](void* slot, size_t offset, size_t size) {
+    std::memcpy(slot, static_cast<const char*>(source) + offset, size);
+  });
+  check(staging_.finish());
+}
+
+void CudaBackend::download(void* target, const void* source, size_t bytes) {
+  if (bytes == 0) return;
+  finish();
+  if (!is_pageable(target)) {
+    return check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, download_stream_.get()));
+  }
+  staging_.download(source, bytes, [target](void* slot, size_t offset, size_t size) {
+    std::memcpy(static_cast<char*>(target) + offset, slot, size);
+  });
+}
+
+void CudaBackend::finish_downloads() {
+  check(staging_.finish());
+  check(cudaStreamSynchronize(download_stream_.get()));
+}
+
+void CudaBackend::finish() {
+  if (std::exchange(busy_, false)) check(cudaStreamSynchronize(stream_.get()));
+}
+
+void CudaBackend::post(void* source, u32 words, bool clear) {
+  post_kernel<<<1, 256, 0, stream_.get()>>>(static_cast<u32*>(source),
+                                            static_cast<u32*>(mailbox_.get()), words, clear);
+  check(cudaGetLastError());
+  check(cudaEventRecord(event_.get(), stream_.get()));
+  busy_ = false;  // receive waits for everything up to here
+}
+
+const void* CudaBackend::receive() {
+  check(cudaEventSynchronize(event_.get()));
+  return mailbox_.get();
+}
+
+void CudaBackend::before_launch(const std::type_info& kernel) {
+  busy_ = true;
+  if (trace_) trace_->begin(kernel, stream_.get());
+}
+
+void CudaBackend::after_launch() {
+  check(cudaGetLastError());
+  if (trace_) trace_->end(stream_.get());
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,141 @@
+// The back end that runs on one GPU. cpu_backend.hpp says what each function does.
+#pragma once
+
+#include <optional>
+
+#include "backend/arena.hpp"
+#include "backend/cuda/cuda_block.cuh"
+#include "backend/cuda/kernel_trace.hpp"
+#include "backend/cuda/staging.hpp"
+
+namespace warpwheel::detail {
+
+constexpr u32 for_each_threads = 256;
+
+template <class Body>
+__global__ void __launch_bounds__(for_each_threads) for_each_kernel(size_t count, const Body body) {
+  const size_t i = size_t{blockIdx.x} * for_each_threads + threadIdx.x;
+  if (i < count) body(i);
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::max_threads)
+    block_kernel(const __grid_constant__ Kernel kernel) {
+  extern __shared__ __align__(16) u8 shared_memory[];
+  CudaBlock block(shared_memory);
+  kernel(block);
+}
+
+class CudaBackend {
+ public:
+  static constexpr size_t load_alignment = 16;
+  static constexpr int walks_per_thread = 1;
+  static constexpr u32 lanes_per_copy = 16;
+
+  /// The GPU is the current one.
+  CudaBackend(size_t storage_bytes, unsigned threads, int gpu);
+
+  /// However a call ends, nothing touches the caller's memory afterwards.
+  class Scope {
+   public:
+    explicit Scope(CudaBackend& backend) : backend_(backend), current_(backend.gpu_) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    CudaBackend& backend_;
+    CurrentGpu current_;
+  };
+
+  Arena arena() const { return Arena({static_cast<u8*>(storage_.get()), storage_bytes_}); }
+  size_t shared_limit() const { return shared_per_block_ - CudaBlock::own_bytes; }
+  size_t resident_blocks(const Grid& grid) const;
+  size_t resident_threads() const { return size_t{processors_} * threads_per_processor_; }
+  bool can_address(const void* address) const;
+
+  template <class Body>
+  void for_each(size_t count, Body body, bool /*heavy*/ = false) {
+    if (count == 0) return;
+    const auto blocks = static_cast<u32>(ceil_div<size_t>(count, for_each_threads));
+    before_launch(typeid(Body));
+    for_each_kernel<<<blocks, for_each_threads, 0, stream_.get()>>>(count, body);
+    after_launch();
+  }
+
+  template <class Kernel>
+  void launch(const Kernel& kernel) {
+    const Grid grid = kernel.grid();
+    if (grid.blocks == 0) return;
+    const size_t shared = grid.shared_bytes + CudaBlock::own_bytes;
+    if (shared > size_t{48} << 10) {
+      check(cudaFuncSetAttribute(block_kernel<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 static_cast<int>(shared_per_block_)));
+    }
+    before_launch(typeid(Kernel));
+    block_kernel<<<static_cast<u32>(grid.blocks), grid.threads, shared, stream_.get()>>>(kernel);
+    after_launch();
+  }
+
+  void exclusive_scan(Span<u32> values, Arena scratch);
+
+  template <class T>
+  T read(const T* source) {
+    post(const_cast<T*>(source), words_of<T>(), false);
+    return *static_cast<const T*>(receive());
+  }
+
+  template <class T, class Meanwhile = void (*)()>
+  T read_and_clear(
+      T* source, Meanwhile meanwhile = [] {}) {
+    post(source, words_of<T>(), true);
+    meanwhile();
+    return *static_cast<const T*>(receive());
+  }
+
+  void upload(void* target, const void* source, size_t bytes);
+  void download(void* target, const void* source, size_t bytes);
+
+  template <class T, class Visitor>
+  void visit(Span<const T> source, Visitor visitor) {
+    finish();
+    staging_.download(source.data(), source.bytes(), [=](void* slot, size_t offset, size_t size) {
+      visitor(offset / sizeof(T), Span<const T>(static_cast<const T*>(slot), size / sizeof(T)));
+    });
+  }
+
+  void finish_downloads();
+  void finish();
+
+ private:
+  static constexpr size_t mailbox_bytes = 4096;
+
+  template <class T>
+  static constexpr u32 words_of() {
+    static_assert(sizeof(T) <= mailbox_bytes && sizeof(T) % sizeof(u32) == 0);
+    return sizeof(T) / sizeof(u32);
+  }
+
+  /// A kernel writes small results to the host: a copy would queue behind a slab's download.
+  void post(void* source, u32 words, bool clear);
+  const void* receive();
+  void before_launch(const std::type_info& kernel);
+  void after_launch();
+
+  int gpu_;
+  u32 processors_;
+  u32 threads_per_processor_;
+  size_t shared_per_block_;
+  size_t shared_per_processor_;
+  size_t storage_bytes_;
+  DeviceMemory storage_;
+  PinnedMemory mailbox_;
+  Stream stream_;
+  Stream download_stream_;
+  Event event_;
+  bool busy_ = false;  // work may be left on stream_
+  Staging staging_;
+  std::optional<KernelTrace> trace_;
+};
+
+}  // namespace warpwheel::detail

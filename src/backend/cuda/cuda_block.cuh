@@ -1,0 +1,150 @@
+// The Block that a kernel sees on the GPU. serial_block.hpp says what each step does.
+#pragma once
+
+#include "backend/portable.hpp"
+
+namespace warpwheel::detail {
+
+class CudaBlock {
+ public:
+  static constexpr bool is_parallel = true;
+  /// Shared memory that the steps themselves use, ahead of the kernel's.
+  static constexpr size_t own_bytes = shared_size<u32>(32);
+
+  template <class T>
+  struct InRegisters {
+    T value;
+    WW_KERNEL T& operator[](u32) { return value; }
+  };
+
+  WW_KERNEL explicit CudaBlock(u8* memory)
+      : per_warp_(reinterpret_cast<u32*>(memory)), shared_(memory + own_bytes) {}
+
+  WW_KERNEL size_t index() const { return blockIdx.x; }
+  WW_KERNEL u32 threads() const { return blockDim.x; }
+
+  template <class T>
+  WW_KERNEL T* shared(u32 count) {
+    u8* taken = shared_;
+    shared_ += (count * static_cast<u32>(sizeof(T)) + 15) / 16 * 16;
+    return reinterpret_cast<T*>(taken);
+  }
+
+  template <class T>
+  WW_KERNEL InRegisters<T> per_lane() {
+    return {};
+  }
+
+  template <class Body>
+  WW_KERNEL void for_each(u32 count, Body body) {
+    for (u32 i = threadIdx.x; i < count; i += blockDim.x) body(i);
+    __syncthreads();
+  }
+
+  template <class Body>
+  WW_KERNEL void for_lanes(u32 count, Body body) {
+    if (threadIdx.x < count) body(threadIdx.x);
+    __syncthreads();
+  }
+
+  static WW_KERNEL u32 add(u32& counter, u32 value) { return atomicAdd(&counter, value); }
+
+  template <class Test>
+  WW_KERNEL bool any(u32 count, Test test) {
+    bool found = false;
+    for (u32 i = threadIdx.x; i < count; i += blockDim.x) found |= test(i);
+    return __syncthreads_or(found) != 0;
+  }
+
+  template <class Value>
+  WW_KERNEL u32 least(u32 count, Value value) {
+    u32 best = ~0U;
+    for (u32 i = threadIdx.x; i < count; i += blockDim.x) best = min_of<u32>(best, value(i));
+    best = warp_least(best);
+    if (lane() == 0) per_warp_[warp()] = best;
+    __syncthreads();
+    best = warp_least(lane() < blockDim.x / 32 ? per_warp_[lane()] : ~0U);
+    __syncthreads();
+    return best;
+  }
+
+  template <class Test>
+  WW_KERNEL void ballot(u32 count, u32* bits, Test test) {
+    for (u32 i = threadIdx.x; i - lane() < count; i += blockDim.x) {
+      const u32 word = __ballot_sync(all_lanes, i < count && test(i));
+      if (lane() == 0) bits[i / 32] = word;
+    }
+    __syncthreads();
+  }
+
+  WW_KERNEL u32 exclusive_scan(u32* values, u32 count) {
+    const u32 each = (count + blockDim.x - 1) / blockDim.x;
+    const u32 first = min_of(threadIdx.x * each, count);
+    const u32 last = min_of(first + each, count);
+    u32 own = 0;
+    for (u32 i = first; i < last; ++i) own += values[i];
+    const u32 through_lane = warp_inclusive_sum(own);
+    if (lane() == 31) per_warp_[warp()] = through_lane;
+    __syncthreads();
+    const u32 of_warp = lane() < blockDim.x / 32 ? per_warp_[lane()] : 0;
+    const u32 through_warp = warp_inclusive_sum(of_warp);
+    u32 sum = __shfl_sync(all_lanes, through_warp - of_warp, warp()) + through_lane - own;
+    for (u32 i = first; i < last; ++i) {
+      const u32 value = values[i];
+      values[i] = sum;
+      sum += value;
+    }
+    __syncthreads();
+    return __shfl_sync(all_lanes, through_warp, 31);
+  }
+
+  template <class Emit>
+  WW_KERNEL void take_tickets(u32 count, const u8* symbols, u32* counters, Emit emit) {
+    for (u32 i = lane(); i - lane() < count; i += 32) {
+      const bool present = i < count;
+      const u32 symbol = present ? symbols[i] : 0;
+      u32 peers = __ballot_sync(all_lanes, present);
+      WW_UNROLL
+      for (u32 bit = 1; bit < 256; bit *= 2) {
+        const u32 set = __ballot_sync(all_lanes, (symbol & bit) != 0);
+        peers &= (symbol & bit) != 0 ? set : ~set;
+      }
+      const u32 ticket = counters[symbol] + __popc(peers & ((1U << lane()) - 1));
+      __syncwarp();
+      if (peers >> lane() == 1) counters[symbol] = ticket + 1;
+      __syncwarp();
+      if (present) emit(i, ticket);
+    }
+  }
+
+ private:
+  static constexpr u32 all_lanes = ~0U;
+
+  static WW_KERNEL u32 lane() { return threadIdx.x % 32; }
+  static WW_KERNEL u32 warp() { return threadIdx.x / 32; }
+
+  static WW_KERNEL u32 warp_least(u32 value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_min_sync(all_lanes, value);
+#else
+    for (u32 step = 1; step < 32; step *= 2) {
+      value = min_of(value, __shfl_xor_sync(all_lanes, value, step));
+    }
+    return value;
+#endif
+  }
+
+  static WW_KERNEL u32 warp_inclusive_sum(u32 value) {
+    WW_UNROLL
+    for (u32 step = 1; step < 32; step *= 2) {
+      const u32 below = __shfl_up_sync(all_lanes, value, step);
+      if (lane() >= step) value += below;
+    }
+    return value;
+  }
+
+  u32* per_warp_;
+  u8* shared_;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,76 @@
+// What can be learned about GPUs without starting one, and without the CUDA toolkit.
+#include <dlfcn.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+
+#include "backend/cuda/gpus.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+/// A function of the driver, if the process has loaded it. Each returns 0 for success.
+template <class... Arguments>
+bool call_driver(const char* name, Arguments... arguments) {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) return false;
+  const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name));
+  const bool succeeded = function != nullptr && function(arguments...) == 0;
+  dlclose(driver);
+  return succeeded;
+}
+
+std::string first_word(const std::filesystem::path& path) {
+  std::string word;
+  std::ifstream(path) >> word;
+  return word;
+}
+
+}  // namespace
+
+bool is_running(int gpu) {
+  unsigned flags = 0;
+  int active = 0;
+  return call_driver("cuDevicePrimaryCtxGetState", gpu, &flags, &active) && active != 0;
+}
+
+std::optional<int> running_gpu() {
+  int current = 0;
+  if (call_driver("cuCtxGetDevice", &current)) return current;
+  int count = 0;
+  call_driver("cuDeviceGetCount", &count);
+  for (int gpu = 0; gpu < count; ++gpu) {
+    if (is_running(gpu)) return gpu;
+  }
+  return std::nullopt;
+}
+
+std::optional<int> gpu_holding(const void* address) {
+  // The driver's numbers for these attributes, and for device memory.
+  constexpr int memory_type = 2;
+  constexpr int is_managed = 8;
+  constexpr int device_ordinal = 9;
+  constexpr int device_memory = 2;
+  const auto attribute = [&](int which) {
+    std::int64_t value = 0;
+    call_driver("cuPointerGetAttribute", &value, which, address);
+    return static_cast<int>(value);
+  };
+  if (attribute(memory_type) != device_memory || attribute(is_managed) != 0) return std::nullopt;
+  return attribute(device_ordinal);
+}
+
+bool has_nvidia_hardware() {
+  std::error_code error;
+  if (std::filesystem::exists("/dev/nvidiactl", error)) return true;
+  for (const auto& entry : std::filesystem::directory_iterator("/sys/bus/pci/devices", error)) {
+    if (first_word(entry.path() / "vendor") == "0x10de" &&
+        first_word(entry.path() / "class").starts_with("0x03")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,30 @@
+// Time for each kind of kernel, printed after each call when WARPWHEEL_TRACE is set.
+#pragma once
+
+#include <typeinfo>
+#include <vector>
+
+#include "backend/cuda/runtime.hpp"
+
+namespace warpwheel::detail {
+
+class KernelTrace {
+ public:
+  static bool is_wanted();
+
+  void begin(const std::type_info& kernel, cudaStream_t stream);
+  void end(cudaStream_t stream);
+  /// The stream is idle.
+  void print_and_clear();
+
+ private:
+  struct Launch {
+    const std::type_info* kernel;
+    Event begin;
+    Event end;
+  };
+
+  std::vector<Launch> launches_;
+};
+
+}  // namespace warpwheel::detail

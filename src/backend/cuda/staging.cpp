@@ -1,0 +1,104 @@
+#include "backend/cuda/staging.hpp"
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+namespace warpwheel::detail {
+namespace {
+
+constexpr unsigned max_workers = 14;
+constexpr size_t least_piece = size_t{256} << 10;
+constexpr size_t largest_piece = size_t{2} << 20;
+
+/// Two pieces or more for each worker, so that its copying overlaps the others' transfers.
+size_t piece_for(size_t bytes, size_t workers) {
+  return std::clamp(bytes / (2 * workers) / 4096 * 4096, least_piece, largest_piece);
+}
+
+}  // namespace
+
+Staging::Staging(int gpu, unsigned threads, size_t largest) {
+  const size_t workers = std::min<size_t>({threads, max_workers, largest / least_piece + 1});
+  slot_bytes_ = piece_for(largest, workers);
+  slots_ = allocate_pinned(workers * slot_bytes_);
+  for (size_t i = 0; i < workers; ++i) streams_.push_back(make_stream());
+  helpers_.reserve(workers);
+  for (unsigned worker = 1; worker < workers; ++worker) {
+    try {
+      helpers_.emplace_back([this, gpu, worker] { serve(gpu, worker); });
+    } catch (const std::system_error&) {
+      break;
+    }
+  }
+}
+
+Staging::~Staging() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  queued_.notify_all();
+  for (std::thread& helper : helpers_) helper.join();
+}
+
+void Staging::upload(void* target, size_t bytes, HostStep fill) {
+  start({static_cast<char*>(target), bytes, true, std::make_shared<HostStep>(std::move(fill))});
+}
+
+void Staging::download(const void* source, size_t bytes, HostStep empty) {
+  start({static_cast<char*>(const_cast<void*>(source)), bytes, false,
+         std::make_shared<HostStep>(std::move(empty))});
+}
+
+void Staging::start(Transfer transfer) {
+  if (transfer.bytes == 0) return;
+  transfer.piece = std::min(slot_bytes_, piece_for(transfer.bytes, streams_.size()));
+  const bool several = transfer.bytes > transfer.piece;
+  {
+    const std::lock_guard lock(mutex_);
+    queue_.push_back(std::move(transfer));
+  }
+  several ? queued_.notify_all() : queued_.notify_one();
+}
+
+cudaError_t Staging::finish() {
+  std::unique_lock lock(mutex_);
+  while (!queue_.empty()) move_piece(lock, 0);
+  moved_.wait(lock, [this] { return moving_ == 0; });
+  return std::exchange(error_, cudaSuccess);
+}
+
+void Staging::serve(int gpu, unsigned worker) {
+  if (cudaSetDevice(gpu) != cudaSuccess) return;
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    queued_.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+    if (stopping_) return;
+    move_piece(lock, worker);
+  }
+}
+
+void Staging::move_piece(std::unique_lock<std::mutex>& lock, unsigned worker) {
+  const Transfer transfer = queue_.front();
+  const size_t size = std::min(transfer.piece, transfer.bytes - transfer.taken);
+  if ((queue_.front().taken += size) == transfer.bytes) queue_.pop_front();
+  ++moving_;
+  lock.unlock();
+
+  char* slot = static_cast<char*>(slots_.get()) + worker * slot_bytes_;
+  char* device = transfer.device + transfer.taken;
+  cudaStream_t stream = streams_[worker].get();
+  if (transfer.upward) (*transfer.host_step)(slot, transfer.taken, size);
+  cudaError_t status = transfer.upward
+                           ? cudaMemcpyAsync(device, slot, size, cudaMemcpyHostToDevice, stream)
+                           : cudaMemcpyAsync(slot, device, size, cudaMemcpyDeviceToHost, stream);
+  if (status == cudaSuccess) status = cudaStreamSynchronize(stream);
+  if (status == cudaSuccess && !transfer.upward) (*transfer.host_step)(slot, transfer.taken, size);
+
+  lock.lock();
+  if (error_ == cudaSuccess) error_ = status;
+  if (--moving_ == 0) moved_.notify_one();
+}
+
+}  // namespace warpwheel::detail

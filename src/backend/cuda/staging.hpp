@@ -1,0 +1,61 @@
+// Moves pageable memory at nearly the bus's speed: several threads copy pieces through pinned
+// slots.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "backend/cuda/runtime.hpp"
+
+namespace warpwheel::detail {
+
+class Staging {
+ public:
+  /// Fills or empties the slot that stands for bytes [offset, offset + size) of a transfer.
+  using HostStep = std::function<void(void* slot, size_t offset, size_t size)>;
+
+  /// The GPU is the current one. Slots are sized for transfers of up to `largest` bytes.
+  Staging(int gpu, unsigned threads, size_t largest);
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+  ~Staging();
+
+  /// Both start at once: the device memory must be ready. Pieces start at multiples of 4096.
+  void upload(void* target, size_t bytes, HostStep fill);
+  void download(const void* source, size_t bytes, HostStep empty);
+
+  /// Helps with what is left, and returns the first error since the last call.
+  cudaError_t finish();
+
+ private:
+  struct Transfer {
+    char* device;
+    size_t bytes;
+    bool upward;
+    std::shared_ptr<HostStep> host_step;
+    size_t piece = 0;
+    size_t taken = 0;
+  };
+
+  void start(Transfer transfer);
+  void serve(int gpu, unsigned worker);
+  void move_piece(std::unique_lock<std::mutex>& lock, unsigned worker);
+
+  size_t slot_bytes_;
+  PinnedMemory slots_;
+  std::vector<Stream> streams_;
+  std::mutex mutex_;
+  std::condition_variable queued_;
+  std::condition_variable moved_;
+  std::deque<Transfer> queue_;
+  unsigned moving_ = 0;
+  cudaError_t error_ = cudaSuccess;
+  bool stopping_ = false;
+  std::vector<std::thread> helpers_;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,185 @@
+// What code that runs on both back ends may use: qualifiers, bit arithmetic, atomics, wide loads.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+// WW_HD marks a lambda for for_each, WW_INLINE a function for either side, and WW_KERNEL a
+// function that takes a Block.
+#ifdef __CUDACC__
+#define WW_HD __host__ __device__
+#define WW_INLINE __host__ __device__ __forceinline__
+#define WW_KERNEL __device__ __forceinline__
+#else
+#define WW_HD
+#define WW_INLINE inline __attribute__((always_inline))
+#define WW_KERNEL inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define WW_UNROLL _Pragma("unroll")
+#else
+#define WW_UNROLL
+#endif
+
+namespace warpwheel::detail {
+
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+/// std::array, for device code too.
+template <class T, int Size>
+struct Array {
+  T values[Size];
+  WW_INLINE T& operator[](u32 i) { return values[i]; }
+  WW_INLINE const T& operator[](u32 i) const { return values[i]; }
+};
+
+template <class T>
+WW_INLINE constexpr T min_of(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+WW_INLINE constexpr T max_of(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// Does not overflow, however large `value` is.
+template <class T>
+WW_INLINE constexpr T ceil_div(T value, T divisor) {
+  return value == 0 ? 0 : (value - 1) / divisor + 1;
+}
+
+WW_INLINE u32 count_ones(u32 word) {
+#ifdef __CUDA_ARCH__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
+/// `word` is not zero.
+WW_INLINE u32 leading_zeros(u64 word) {
+#ifdef __CUDA_ARCH__
+  return __clzll(static_cast<long long>(word));
+#else
+  return __builtin_clzll(word);
+#endif
+}
+
+/// `word` is not zero.
+WW_INLINE u32 lowest_bit(u32 word) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(word)) - 1;
+#else
+  return __builtin_ctz(word);
+#endif
+}
+
+/// `word` is not zero.
+WW_INLINE u32 highest_bit(u32 word) {
+#ifdef __CUDA_ARCH__
+  return 31 - __clz(static_cast<int>(word));
+#else
+  return 31 - __builtin_clz(word);
+#endif
+}
+
+WW_INLINE u32 ceil_log2(u32 value) { return value <= 1 ? 0 : highest_bit(value - 1) + 1; }
+
+/// The 32 bits that start `shift` bits, modulo 32, into high:low.
+WW_INLINE u32 funnel_left(u32 high, u32 low, u32 shift) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_l(low, high, shift);
+#else
+  return static_cast<u32>(((u64{high} << 32 | low) << (shift % 32)) >> 32);
+#endif
+}
+
+/// A bijection that looks random and keeps 0.
+WW_INLINE u32 scramble(u32 value) {
+  value *= 0x9E3779B1U;
+  value ^= value >> 15;
+  return value * 0x85EBCA77U;
+}
+
+/// Sixteen bytes, as little-endian words. On the GPU their address is a multiple of 16.
+struct alignas(16) Quad : Array<u32, 4> {};
+
+WW_INLINE Quad load_quad(const void* address) {
+  Quad quad;
+#ifdef __CUDA_ARCH__
+  const uint4 loaded = __ldg(static_cast<const uint4*>(address));
+  quad[0] = loaded.x;
+  quad[1] = loaded.y;
+  quad[2] = loaded.z;
+  quad[3] = loaded.w;
+#else
+  std::memcpy(quad.values, address, sizeof quad);
+#endif
+  return quad;
+}
+
+WW_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifndef __CUDA_ARCH__
+  __builtin_prefetch(address);
+#endif
+}
+
+// Relaxed atomics on memory that all blocks see. Each returns the old value.
+
+WW_INLINE u32 atomic_add(u32& target, u32 value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(&target, value);
+#else
+  return __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+WW_INLINE u32 atomic_or(u32& target, u32 value) {
+#ifdef __CUDA_ARCH__
+  return atomicOr(&target, value);
+#else
+  return __atomic_fetch_or(&target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+WW_INLINE u32 atomic_max(u32& target, u32 value) {
+#ifdef __CUDA_ARCH__
+  return atomicMax(&target, value);
+#else
+  u32 old = __atomic_load_n(&target, __ATOMIC_RELAXED);
+  while (old < value && !__atomic_compare_exchange_n(&target, &old, value, true, __ATOMIC_RELAXED,
+                                                     __ATOMIC_RELAXED)) {
+  }
+  return old;
+#endif
+}
+
+/// Sets a flag that very many threads set: reading it first keeps the writes from queueing.
+WW_INLINE void raise_flag(u32& flag) {
+#ifdef __CUDA_ARCH__
+  if (flag == 0) flag = 1;
+#else
+  if (__atomic_load_n(&flag, __ATOMIC_RELAXED) == 0) __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
+#endif
+}
+
+/// The shape of a launch: `blocks` blocks, each of `threads` threads and its own shared memory.
+struct Grid {
+  size_t blocks;
+  u32 threads;
+  size_t shared_bytes;
+};
+
+/// What an array takes of a block's shared memory.
+template <class T>
+WW_INLINE constexpr size_t shared_size(size_t count) {
+  return (count * sizeof(T) + 15) / 16 * 16;
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,119 @@
+// The Block that a kernel sees on the CPU, and the definition of what a Block does.
+//
+// A kernel is a struct with `operator()(Block&)`. It runs as a sequence of the steps below. A step
+// spreads its indexes over the block's threads, in no fixed order, and ends in a barrier. Code
+// between steps runs on every thread alike: it may read shared memory that the next step leaves
+// alone, and writes nothing. Here one CPU thread plays all of the block's threads.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "backend/portable.hpp"
+
+namespace warpwheel::detail {
+
+struct InOrder {
+  static constexpr bool imitates_gpu = false;
+  /// Sees memory whose contents nobody may rely on.
+  static void prepare(u8* /*memory*/, size_t /*bytes*/) {}
+  template <class Body>
+  static void loop(u32 count, Body&& body) {
+    for (u32 i = 0; i < count; ++i) body(i);
+  }
+};
+
+/// `Schedule` orders a step's indexes.
+template <class Schedule>
+class SerialBlock {
+ public:
+  /// False where a kernel had better use a serial algorithm than imitate a parallel one.
+  static constexpr bool is_parallel = Schedule::imitates_gpu;
+  /// Room past the shared memory for per_lane values.
+  static constexpr size_t lane_bytes = size_t{64} << 10;
+
+  SerialBlock(size_t index, const Grid& grid, u8* memory)
+      : index_(index),
+        threads_(grid.threads),
+        shared_(memory),
+        shared_end_(memory + grid.shared_bytes) {}
+
+  size_t index() const { return index_; }
+  u32 threads() const { return threads_; }
+
+  /// An uninitialised array in shared memory, of `shared_size<T>(count)` bytes.
+  template <class T>
+  T* shared(u32 count) {
+    u8* taken = shared_;
+    shared_ += shared_size<T>(count);
+    if (shared_ > shared_end_) std::abort();
+    return reinterpret_cast<T*>(taken);
+  }
+
+  /// One value for each index of for_lanes, kept between steps. One such array lives at a time.
+  template <class T>
+  T* per_lane() {
+    return reinterpret_cast<T*>(shared_end_);
+  }
+
+  template <class Body>
+  void for_each(u32 count, Body body) {
+    Schedule::loop(count, body);
+  }
+
+  /// for_each with a thread for each index.
+  template <class Body>
+  void for_lanes(u32 count, Body body) {
+    if (count > threads_) std::abort();
+    Schedule::loop(count, body);
+  }
+
+  /// Adds to a counter in shared memory from within a step, and returns its old value.
+  static u32 add(u32& counter, u32 value) {
+    counter += value;
+    return counter - value;
+  }
+
+  /// Whether `test` holds for any index. It is called for all of them.
+  template <class Test>
+  bool any(u32 count, Test test) {
+    bool found = false;
+    Schedule::loop(count, [&](u32 i) { found |= test(i); });
+    return found;
+  }
+
+  template <class Value>
+  u32 least(u32 count, Value value) {
+    u32 best = ~0U;
+    Schedule::loop(count, [&](u32 i) { best = std::min<u32>(best, value(i)); });
+    return best;
+  }
+
+  /// Sets bit i of `bits` to test(i), and the rest of the last word to zero.
+  template <class Test>
+  void ballot(u32 count, u32* bits, Test test) {
+    std::fill_n(bits, ceil_div(count, 32U), 0U);
+    Schedule::loop(count, [&](u32 i) { bits[i / 32] |= u32{test(i)} << (i % 32); });
+  }
+
+  /// Replaces each value by the sum of those before it, and returns the sum of all.
+  static u32 exclusive_scan(u32* values, u32 count) {
+    u32 sum = 0;
+    for (u32 i = 0; i < count; ++i) values[i] = add(sum, values[i]);
+    return sum;
+  }
+
+  /// Calls emit(i, counters[symbols[i]]++) as if for rising i. Needs a block of 32 threads.
+  template <class Emit>
+  static void take_tickets(u32 count, const u8* symbols, u32* counters, Emit emit) {
+    for (u32 i = 0; i < count; ++i) emit(i, counters[symbols[i]]++);
+  }
+
+ private:
+  size_t index_;
+  u32 threads_;
+  u8* shared_;
+  u8* shared_end_;
+};
+
+}  // namespace warpwheel::detail

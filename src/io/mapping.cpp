@@ -1,0 +1,52 @@
+#include "io/mapping.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include "io/host.hpp"
+#include "warpwheel/error.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+[[noreturn]] void refuse(size_t size) {
+  throw OutOfMemory(fmt::format("not enough memory: {} more are needed, and {} are free",
+                                describe_bytes(size), describe_bytes(host_memory().free_bytes)));
+}
+
+/// The kernel grants more than it has and kills the process later, so ask first.
+void require_free(size_t size) {
+  constexpr size_t not_worth_asking = size_t{16} << 20;
+  if (size > not_worth_asking && size > host_memory().free_bytes) refuse(size);
+}
+
+}  // namespace
+
+Mapping::~Mapping() {
+  if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
+}
+
+Mapping Mapping::anonymous(size_t size) {
+  if (size == 0) return {};
+  require_free(size);
+  void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) refuse(size);
+  madvise(data, size, MADV_HUGEPAGE);
+  return {data, size};
+}
+
+std::optional<Mapping> Mapping::of_file(int descriptor, size_t size, bool writable) {
+  void* data =
+      mmap(nullptr, size, writable ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, descriptor, 0);
+  if (data == MAP_FAILED) return std::nullopt;
+  return Mapping(data, size);
+}
+
+void Mapping::grow(size_t size) {
+  require_free(size - bytes_.size());
+  void* data = mremap(bytes_.data(), bytes_.size(), size, MREMAP_MAYMOVE);
+  if (data == MAP_FAILED) refuse(size - bytes_.size());
+  bytes_ = {static_cast<std::uint8_t*>(data), size};
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,38 @@
+// Memory from mmap, which is unmapped with its owner.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+
+namespace warpwheel::detail {
+
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(Mapping&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
+  Mapping& operator=(Mapping&& other) noexcept {
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~Mapping();
+
+  /// Zeros, in huge pages where the system gives them. @throw OutOfMemory
+  static Mapping anonymous(size_t size);
+  /// Nothing if the file cannot be mapped.
+  static std::optional<Mapping> of_file(int descriptor, size_t size, bool writable);
+
+  /// Grows an anonymous mapping, which may move. @throw OutOfMemory
+  void grow(size_t size);
+
+  std::span<std::uint8_t> bytes() const { return bytes_; }
+
+ private:
+  Mapping(void* data, size_t size) : bytes_(static_cast<std::uint8_t*>(data), size) {}
+
+  std::span<std::uint8_t> bytes_;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,45 @@
+// Times the stages of a call into its Stats, and passes progress on to the caller.
+#pragma once
+
+#include <chrono>
+
+#include "backend/monitor.hpp"
+#include "warpwheel/device.hpp"
+
+namespace warpwheel::detail {
+
+class StageClock final : public Monitor {
+ public:
+  StageClock(Stats& stats, const Options& options) : stats_(stats), options_(options) {}
+
+  void stage(std::string_view name) override {
+    stop();
+    name_ = name;
+    started_ = Clock::now();
+    progress(fraction_);
+  }
+
+  void progress(double fraction) override {
+    fraction_ = fraction;
+    if (options_.on_progress) options_.on_progress({name_, fraction});
+  }
+
+  /// Ends the current stage, if there is one.
+  void stop() {
+    if (name_.empty()) return;
+    const std::chrono::duration<double> elapsed = Clock::now() - started_;
+    stats_.stages.push_back({std::string(name_), elapsed.count()});
+    name_ = {};
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Stats& stats_;
+  const Options& options_;
+  std::string_view name_;  // a literal
+  Clock::time_point started_;
+  double fraction_ = 0;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,192 @@
+// Finds the anchors that anchors.hpp defines. Cost: one hash for each position.
+#pragma once
+
+#include "backend/arena.hpp"
+#include "sort/anchors.hpp"
+#include "sort/tuning.hpp"
+
+namespace warpwheel::detail {
+
+struct AnchorRule {
+  static constexpr u32 max_contexts = 8;
+  PackedText text;
+  u32 contexts;
+  u32 k;
+  u32 w;
+  u64 multiplier;
+
+  /// Each attempt hashes differently, and the first few double D and k, which thins the anchors.
+  AnchorRule(const PackedText& packed, u32 attempt)
+      : text(packed),
+        contexts(min_of(1U << min_of(attempt, 8U), max_contexts)),
+        k(min_of(16U, 64 / text.bits) * contexts),
+        w((text.context_symbols() * contexts - k - 1) | 1),  // odd, to spread the banks
+        multiplier((0x9E3779B97F4A7C15 + attempt * 0xD1B54A32D192ED04) | 1) {}
+
+  WW_INLINE u32 depth() const { return w + k; }
+  WW_INLINE u32 windows() const { return text.length < depth() ? 0 : text.length - depth() + 1; }
+
+  /// A period of the k-mer that is at most k/2, or 0. Each has a multiple above k/4.
+  WW_INLINE u32 short_period(u32 position, u64 first_word) const {
+    for (u32 period = k / 2; period > k / 4; --period) {
+      const u32 shift = period * text.bits;
+      const u32 overlap = (k - period) * text.bits;
+      if (contexts == 1 ? (first_word ^ first_word << shift) >> (64 - overlap) == 0
+                        : same_bits(text.bit_of(position), shift, overlap)) {
+        return period;
+      }
+    }
+    return 0;
+  }
+
+  WW_INLINE bool same_bits(u64 bit, u32 shift, u32 count) const {
+    for (u32 done = 0; done < count; done += 64) {
+      const u64 difference = text.word_at_bit(bit + done) ^ text.word_at_bit(bit + done + shift);
+      if (difference >> (64 - min_of(64U, count - done)) != 0) return false;
+    }
+    return true;
+  }
+
+  WW_INLINE u32 hash(u32 position, u64 first_word) const {
+    const u32 bits = k * text.bits;
+    u64 state = (first_word >> (64 - min_of(64U, bits))) * multiplier;
+    for (u32 done = 64; done < bits; done += 64) {
+      const u64 word = text.word_at_bit(text.bit_of(position) + done);
+      state = (state ^ state >> 32 ^ word >> (64 - min_of(64U, bits - done))) * multiplier;
+    }
+    return static_cast<u32>(state >> 32);
+  }
+
+  /// The anchor at `position`, which is at least 1, before it has a rank.
+  WW_INLINE Anchor describe(u32 position) const {
+    const u32 period = short_period(position - 1, text.word_at_bit(text.bit_of(position - 1)));
+    const u32 last = position + k - 1;
+    const bool upward =
+        period != 0 && last < text.length && text.code(last) > text.code(last - period);
+    return {position, upward ? Anchor::breaks_upward : 0};
+  }
+};
+
+/// What the two kernels share. A tile's anchors are listed from its first window's slot on.
+struct AnchorTiles {
+  AnchorRule rule;
+  u32 tile;
+  Span<WindowWord> directory;
+  Span<u16> offsets;  // from the tile's first window
+  Span<u32> counts;   // for each tile and one more; scanned between the kernels
+
+  WW_INLINE u32 windows_in(size_t index) const {
+    return min_of(tile, rule.windows() - static_cast<u32>(index * tile));
+  }
+};
+
+/// Takes each window's minimum from the suffix and prefix minima of stretches of w k-mers.
+struct MarkAnchors {
+  static constexpr u32 max_threads = 512;
+  static constexpr u32 place_mask = 8191;  // a candidate is its hash, then its inverted offset
+  static constexpr u32 no_candidate = ~0U;
+  AnchorTiles tiles;
+
+  Grid grid() const {
+    return {
+        tiles.counts.size() - 1, max_threads,
+        2 * shared_size<u32>(tiles.tile + tiles.rule.w) + 2 * shared_size<u32>(tiles.tile / 32)};
+  }
+
+  template <class Block>
+  WW_KERNEL void operator()(Block& block) const {
+    const AnchorRule& rule = tiles.rule;
+    const u32 w = rule.w;
+    u32* from_here = block.template shared<u32>(tiles.tile + w);
+    u32* up_to_here = block.template shared<u32>(tiles.tile + w);
+    u32* last_windows = block.template shared<u32>(tiles.tile / 32);
+    u32* before = block.template shared<u32>(tiles.tile / 32);
+    const auto first = static_cast<u32>(block.index() * tiles.tile);
+    const u32 windows = tiles.windows_in(block.index());
+    const u32 kmers = windows + w;
+    block.for_each(kmers, [&](u32 i) {
+      const u32 position = first + i + 1;
+      const u64 word = rule.text.word_at_bit(rule.text.bit_of(position));
+      const u32 candidate = (rule.hash(position, word) | place_mask) - (i + 1);
+      from_here[i] = up_to_here[i] =
+          rule.short_period(position, word) != 0 ? no_candidate : candidate;
+    });
+    const u32 stretches = ceil_div(kmers, w);
+    block.for_each(2 * stretches, [&](u32 job) {
+      const bool forward = job < stretches;
+      const u32 begin = (forward ? job : job - stretches) * w;
+      const u32 size = min_of(w, kmers - begin);
+      u32* at = forward ? up_to_here + begin : from_here + begin + size - 1;
+      const int step = forward ? 1 : -1;
+      u32 least = no_candidate;
+      for (u32 i = 0; i < size; ++i, at += step) *at = least = min_of(least, *at);
+    });
+    const auto choice = [&](u32 i) { return min_of(from_here[i], up_to_here[i + w - 1]); };
+    block.ballot(windows, last_windows, [&](u32 i) {
+      return choice(i) != no_candidate &&
+             (choice(i) != choice(i + 1) || first + i + 1 == rule.windows());
+    });
+    const u32 words = ceil_div(windows, 32U);
+    block.for_each(words, [&](u32 i) { before[i] = count_ones(last_windows[i]); });
+    const u32 total = block.exclusive_scan(before, words);
+    block.for_each(words, [&](u32 i) {
+      if (i == 0) tiles.counts[block.index()] = total;
+      if (i == 0 && block.index() == 0) tiles.counts[tiles.counts.size() - 1] = 0;
+      tiles.directory[first / 32 + i] = {last_windows[i], before[i]};
+      u32 slot = first + before[i];
+      for (u32 bits = last_windows[i]; bits != 0; bits &= bits - 1) {
+        tiles.offsets[slot++] = static_cast<u16>(~choice(i * 32 + lowest_bit(bits)) & place_mask);
+      }
+    });
+  }
+};
+
+struct ListAnchors {
+  static constexpr u32 max_threads = 128;
+  AnchorTiles tiles;
+  Span<Anchor> list;
+
+  Grid grid() const { return {tiles.counts.size() - 1, max_threads, 0}; }
+
+  template <class Block>
+  WW_KERNEL void operator()(Block& block) const {
+    const AnchorRule& rule = tiles.rule;
+    const auto first = static_cast<u32>(block.index() * tiles.tile);
+    const u32 before = tiles.counts[block.index()];
+    block.for_each(ceil_div(tiles.windows_in(block.index()), 32U), [&](u32 i) {
+      tiles.directory[first / 32 + i].anchors_before += before;
+      // The anchor of a run that reaches the end.
+      if (first + i == 0) list[list.size() - 1] = rule.describe(rule.text.length - rule.k + 1);
+    });
+    block.for_each(tiles.counts[block.index() + 1] - before, [&](u32 i) {
+      list[before + i] = rule.describe(first + tiles.offsets[first + i]);
+    });
+  }
+};
+
+/// Chooses at most `max_anchors` anchors, which stay in `arena`. They have no ranks yet.
+template <class Backend>
+Anchors choose_anchors(Backend& backend, const PackedText& text, size_t max_anchors,
+                       const Tuning& tuning, Arena& arena) {
+  constexpr u32 max_attempts = 32;
+  const auto directory = arena.take<WindowWord>(ceil_div<size_t>(text.length, 32));
+  for (u32 attempt = 0; attempt < max_attempts; ++attempt) {
+    const AnchorRule rule(text, attempt);
+    if (rule.windows() == 0) return {{}, directory, rule.contexts, rule.depth()};
+    Arena scratch = arena;
+    scratch.take<Anchor>(max_anchors);  // room for the result
+    const size_t count = ceil_div(rule.windows(), tuning.anchor_tile);
+    const AnchorTiles tiles{rule, tuning.anchor_tile, directory, scratch.take<u16>(rule.windows()),
+                            scratch.take<u32>(count + 1)};
+    backend.launch(MarkAnchors{tiles});
+    backend.exclusive_scan(tiles.counts, scratch);
+    const size_t anchors = size_t{backend.read(&tiles.counts[count])} + 1;
+    if (anchors > max_anchors) continue;
+    const Span<Anchor> list = arena.take<Anchor>(anchors);
+    backend.launch(ListAnchors{tiles, list});
+    return {list, directory, rule.contexts, rule.depth()};
+  }
+  throw OutOfMemory("this text needs more working memory than was set aside");
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,125 @@
+// Sorts groups of items, in place, by keys that it fetches when it needs them. Every sort in the
+// library is a series of refine() calls, each on the ties that the one before left.
+//
+// Cost: a key is fetched once for each pass of splitting, and once more to finish its group.
+// Scratch: about 9.3 bytes a row.
+#pragma once
+
+#include <utility>
+
+#include "sort/finish_groups.hpp"
+#include "sort/split_groups.hpp"
+
+namespace warpwheel::detail {
+
+constexpr int max_key_words = 5;
+
+/// `tuning`, without the tile classes that a block's shared memory cannot hold.
+inline Tuning fit_to_shared_memory(Tuning tuning, size_t shared_limit) {
+  const auto bytes = [](u32 rows) {
+    return KeyTile<max_key_words>::bytes(rows) + size_t{rows} * 5;
+  };
+  while (bytes(tuning.largest_tile()) > shared_limit) --tuning.tile_classes;
+  return tuning;
+}
+
+template <class Backend>
+void add_group(Backend& backend, const GroupSet& set, Segment rows) {
+  backend.for_each(1, [=] WW_HD(size_t) { set.add(rows); });
+}
+
+template <class Backend>
+class GroupSorter {
+ public:
+  static size_t bytes_needed(size_t rows, const Tuning& tuning) {
+    const GroupSet::Limits limits(rows, tuning);
+    return 2 * GroupSet::bytes_needed(rows, tuning) + rows * (sizeof(u32) + sizeof(u16)) +
+           limits.large * sizeof(LargeGroup) + limits.chunks * sizeof(u32) +
+           limits.buckets * (sizeof(Key<max_key_words>) + sizeof(u32) + 1) + 8 * Arena::alignment;
+  }
+
+  /// Takes all of `arena`, for arrays of 1 to `max_rows` items.
+  GroupSorter(Backend& backend, size_t max_rows, const Tuning& tuning, Arena arena)
+      : backend_(backend),
+        current_(max_rows, tuning, arena),
+        next_(max_rows, tuning, arena),
+        scratch_(arena) {
+    clear_groups(backend_, current_, next_);
+  }
+
+  /// Starts on `items` as one group. No earlier groups are left.
+  void start(Span<u32> items) {
+    add_group(backend_, current_, {0, static_cast<u32>(items.size())});
+    start_with_added_groups(items);
+  }
+
+  /// Starts on `items`, whose groups a kernel has added to groups().
+  void start_with_added_groups(Span<u32> items) {
+    items_ = items;
+    counts_ = backend_.read_and_clear(current_.counts);
+  }
+
+  const GroupSet& groups() const { return current_; }
+  bool done() const { return counts_.empty(); }
+
+  /// Sorts each group by `keys`. The groups are then the ties that `sink` wants separated.
+  template <class Keys, class Sink>
+  void refine(const Keys& keys, const Sink& sink) {
+    if (done()) return;
+    const Round<Keys, Sink> round{keys, sink, items_, current_, next_};
+    for (;;) {
+      finish(round);
+      if (counts_.large == 0) break;
+      split(keys);
+    }
+    std::swap(current_, next_);
+    counts_ = backend_.read_and_clear(current_.counts);
+  }
+
+ private:
+  template <class Keys, class Sink>
+  void finish(const Round<Keys, Sink>& round) {
+    for (u32 end = max_tile_classes; end > 0;) {
+      SortTiles<Keys, Sink> kernel{round, counts_.tiles, end - 1, end - 1};
+      // Smaller classes join a launch while they do not add much to its waves of blocks.
+      const size_t room = 2 * backend_.resident_blocks(kernel.grid());
+      while (counts_.tiles[end - 1] != 0 && kernel.lowest > 0 &&
+             kernel.grid().blocks + counts_.tiles[kernel.lowest - 1] <= room) {
+        --kernel.lowest;
+      }
+      backend_.launch(kernel);
+      end = kernel.lowest;
+    }
+    if (counts_.has_small != 0) backend_.launch(SortSmallGroups<Keys, Sink>{round});
+    backend_.launch(PassEqualGroups<Keys, Sink>{round, counts_.equal_chunks});
+  }
+
+  template <class Keys>
+  void split(const Keys& keys) {
+    Arena arena = scratch_;
+    const Split split{current_.tuning,
+                      items_,
+                      arena.take<u32>(items_.size()),
+                      arena.take<u16>(items_.size()),
+                      arena.take<LargeGroup>(counts_.large),
+                      arena.take<u32>(counts_.chunks),
+                      arena.take<u32>(counts_.buckets),
+                      arena.take<u8>(counts_.buckets),
+                      counts_.largest};
+    const auto trees = arena.take<Key<Keys::words>>(counts_.buckets);
+    backend_.launch(ChooseSplitters<Keys>{split, keys, current_.large, trees});
+    backend_.launch(FindBuckets<Keys>{split, keys, trees});
+    backend_.launch(FileBuckets{split, current_});
+    counts_ =
+        backend_.read_and_clear(current_.counts, [&] { backend_.launch(MoveToBuckets{split}); });
+  }
+
+  Backend& backend_;
+  GroupSet current_;
+  GroupSet next_;
+  Arena scratch_;
+  Span<u32> items_;
+  GroupCounts counts_{};
+};
+
+}  // namespace warpwheel::detail

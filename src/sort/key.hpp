@@ -1,0 +1,81 @@
+// Sort keys of several words, most significant first, and the two roles around a sort.
+//
+// Keys turns an item into its key:
+//   words            the key's length
+//   payload_mask     bits of the last word that ride along and do not order
+//   (item)           the key; its last word, payload aside, is not all ones
+//   payload(item, last_word)
+// A Sink receives the rows:
+//   needs_head       whether `head` and `tied` below must be right
+//   must_separate(a, b)   whether the order of two entries matters to it; not mattering is
+//   transitive (row, entry, head, tied)   `head` is the first row with the same key, `tied` whether
+//   there are two
+#pragma once
+
+#include "backend/portable.hpp"
+
+namespace warpwheel::detail {
+
+template <int Words>
+using Key = Array<u64, Words>;
+
+struct Entry {
+  u32 item;
+  u32 payload;
+};
+
+/// Whether a < b, judged from word `First` on. Has no branches.
+template <int First = 0, int Words>
+WW_INLINE bool key_less(const Key<Words>& a, const Key<Words>& b) {
+  bool less = false;
+  WW_UNROLL
+  for (int w = Words - 1; w >= First; --w) less = a[w] == b[w] ? less : a[w] < b[w];
+  return less;
+}
+
+template <int Words>
+WW_INLINE bool key_equal(const Key<Words>& a, const Key<Words>& b, u64 payload_mask = 0) {
+  u64 difference = (a[Words - 1] ^ b[Words - 1]) & ~payload_mask;
+  WW_UNROLL
+  for (int w = 0; w + 1 < Words; ++w) difference |= a[w] ^ b[w];
+  return difference == 0;
+}
+
+/// An item's key without its payload.
+template <class Keys>
+WW_INLINE Key<Keys::words> bare_key(const Keys& keys, u32 item) {
+  Key<Keys::words> key = keys(item);
+  key[Keys::words - 1] &= ~Keys::payload_mask;
+  return key;
+}
+
+/// Keys in shared memory, an array for each word.
+template <int Words>
+class SharedKeys {
+ public:
+  static constexpr size_t bytes(u32 capacity) { return shared_size<u64>(size_t{capacity} * Words); }
+
+  template <class Block>
+  WW_KERNEL SharedKeys(Block& block, u32 capacity)
+      : words_(block.template shared<u64>(capacity * Words)), capacity_(capacity) {}
+
+  WW_INLINE u64 word(u32 slot, u32 w) const { return words_[w * capacity_ + slot]; }
+
+  WW_INLINE Key<Words> load(u32 slot) const {
+    Key<Words> key;
+    WW_UNROLL
+    for (u32 w = 0; w < Words; ++w) key[w] = word(slot, w);
+    return key;
+  }
+
+  WW_INLINE void store(u32 slot, const Key<Words>& key) const {
+    WW_UNROLL
+    for (u32 w = 0; w < Words; ++w) words_[w * capacity_ + slot] = key[w];
+  }
+
+ private:
+  u64* words_;
+  u32 capacity_;
+};
+
+}  // namespace warpwheel::detail

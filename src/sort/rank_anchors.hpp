@@ -1,0 +1,103 @@
+// Ranks the anchors as suffixes.
+//
+// The D symbols from an anchor, and the length of the run that they may lie in, say where the next
+// anchor is. So naming anchors by those gives a short text with the same order, and prefix doubling
+// sorts it. A round reads four ranks, so it multiplies the known depth by five.
+// Invariant: entering the round for h, tied anchors have the same next h names.
+#pragma once
+
+#include "sort/anchors.hpp"
+#include "sort/group_sorter.hpp"
+
+namespace warpwheel::detail {
+
+struct WithoutPayload {
+  static constexpr u64 payload_mask = 0;
+  static WW_INLINE u32 payload(u32 /*item*/, u64 /*last_word*/ = 0) { return 0; }
+};
+
+/// One context of an anchor's name. The way to the next anchor follows the last.
+struct NameKeys : WithoutPayload {
+  static constexpr int words = 5;
+  PackedText text;
+  Anchors anchors;
+  u32 offset;
+  bool is_last;
+
+  WW_INLINE Key<words> operator()(u32 anchor) const {
+    const u32 position = anchors.list[anchor].position;
+    const Key<4> context = text.context(min_of(position + offset, text.length));
+    u64 tail = 0;
+    if (is_last) {
+      tail = anchors.is_short(text, position)
+                 ? text.length - position
+                 : Anchors::tail_through(position, anchors.list[anchor + 1]);
+    }
+    return {context[0], context[1], context[2], context[3] & ~u64{0xFF}, tail};
+  }
+};
+
+struct StoredKeys : WithoutPayload {
+  static constexpr int words = 2;
+  Span<const Quad> keys;
+
+  WW_INLINE Key<words> operator()(u32 anchor) const {
+    const Quad key = load_quad(&keys[anchor]);
+    return {u64{key[0]} << 32 | key[1], u64{key[2]} << 32 | key[3]};
+  }
+};
+
+/// A rank is twice the first row of its group, plus one while the group has other rows.
+struct RankSink {
+  static constexpr bool needs_head = true;
+  Span<u32> ranks;
+
+  static WW_INLINE bool must_separate(Entry /*a*/, Entry /*b*/) { return true; }
+  WW_INLINE void operator()(u32 /*row*/, Entry entry, u32 head, bool tied) const {
+    ranks[entry.item] = 2 * head + (tied ? 1 : 0);
+  }
+};
+
+template <class Backend>
+size_t bytes_to_rank(size_t anchors, const Tuning& tuning) {
+  return anchors * (2 * sizeof(u32) + sizeof(Quad)) + 3 * Arena::alignment +
+         GroupSorter<Backend>::bytes_needed(anchors, tuning);
+}
+
+template <class Backend>
+void count_up(Backend& backend, Span<u32> items) {
+  backend.for_each(items.size(), [=] WW_HD(size_t i) { items[i] = static_cast<u32>(i); });
+}
+
+/// Adds its rank to each anchor's order. There are fewer than 2^31 anchors.
+template <class Backend>
+void rank_anchors(Backend& backend, const PackedText& text, const Anchors& anchors,
+                  const Tuning& tuning, Arena arena) {
+  const Span<Anchor> list = anchors.list;
+  const size_t count = list.size();
+  if (count == 0) return;
+  const Span<u32> ranks = arena.take<u32>(count);
+  const Span<u32> items = arena.take<u32>(count);
+  const Span<Quad> keys = arena.take<Quad>(count);
+  const RankSink sink{ranks};
+  GroupSorter<Backend> sorter(backend, count, tuning, arena);
+  count_up(backend, items);
+  sorter.start(items);
+  for (u32 c = 0; c < anchors.contexts; ++c) {
+    sorter.refine(
+        NameKeys{{}, text, anchors, c * text.context_symbols(), c + 1 == anchors.contexts}, sink);
+  }
+  for (size_t h = 1; !sorter.done(); h *= 5) {
+    backend.for_each(count, [=] WW_HD(size_t i) {
+      if (ranks[i] % 2 == 0) return;
+      Quad key;
+      // The last anchor's name is unique, so what stands past it never decides.
+      for (u32 step = 0; step < 4; ++step) key[step] = ranks[min_of(i + (step + 1) * h, count - 1)];
+      keys[i] = key;
+    });
+    sorter.refine(StoredKeys{{}, keys}, sink);
+  }
+  backend.for_each(count, [=] WW_HD(size_t i) { list[i].order |= ranks[i] / 2; });
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,53 @@
+// The sorter's sizes. No result depends on them; tests shrink them to reach every path.
+#pragma once
+
+#include "backend/portable.hpp"
+
+namespace warpwheel::detail {
+
+/// Tiles come in classes by block size; a thread merges this many rows. Odd, to spread the banks.
+constexpr u32 rows_per_thread = 7;
+constexpr u32 max_tile_classes = 8;
+
+WW_INLINE constexpr u32 tile_threads(u32 tile_class) {
+  return 32 * (tile_class < 4 ? tile_class + 1 : (6 + tile_class % 2 * 2) << (tile_class / 2 - 2));
+}
+
+WW_INLINE constexpr u32 tile_rows(u32 tile_class) {
+  return tile_threads(tile_class) * rows_per_thread;
+}
+
+/// The first class that holds `rows` rows.
+WW_INLINE constexpr u32 tile_class_of(u32 rows) {
+  const u32 warps = ceil_div(rows, tile_rows(0));
+  return warps <= 4 ? warps - 1 : warps <= 8 ? (warps + 3) / 2 : (warps + 15) / 4;
+}
+
+struct Tuning {
+  u32 tile_classes = max_tile_classes;  // as many as the card's shared memory allows
+  u32 small_group = 64;                 // groups up to this size are ranked by counting; below 256
+  u32 bucket_rows = 256;                // a split aims at buckets of this size; half a tile at most
+  u32 chunk_rows = 8192;                // rows that one block of a split takes
+  u32 min_symbol_bits = 1;
+  u32 anchor_tile = 4096;       // windows that one block takes; a multiple of 32
+  u32 max_anchors = ~0U;        // besides the limit that memory sets
+  u32 min_slab_rows = 8 << 20;  // smaller slabs are bound by their launches
+  u32 max_slab_rows = ~0U;      // besides the limit that memory sets
+  u32 walk_bits = 0;            // log2 of the inverse's walk length; 0 chooses by size
+
+  WW_INLINE u32 largest_tile() const { return tile_rows(tile_classes - 1); }
+
+  /// log2 of the number of buckets for `rows` rows. One tile sorts the sample, which caps it.
+  WW_INLINE u32 fan_bits(u32 rows) const {
+    const u32 most = highest_bit(largest_tile() / 3);
+    const u32 needed = max_of(2U, ceil_log2(ceil_div(rows, bucket_rows)));
+    return min_of(most, needed <= most + 2 ? needed : (needed + 1) / 2);
+  }
+
+  WW_INLINE u32 sample_rows(u32 rows) const {
+    const u32 bits = fan_bits(rows);
+    return min_of(largest_tile(), (bits < 6 ? 8U : 4U) << bits);
+  }
+};
+
+}  // namespace warpwheel::detail

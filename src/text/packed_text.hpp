@@ -1,0 +1,81 @@
+// A text as dense codes of `bits` bits, most significant first, so that words compare as text.
+// The text's last symbol also stands before its first, and zeros follow its end.
+#pragma once
+
+#include "backend/span.hpp"
+
+namespace warpwheel::detail {
+
+struct PackedText {
+  static constexpr u32 front_words = 4;
+  static constexpr u32 back_words = 16;
+  /// A context is this many bits of text, then a byte with the code of the symbol before them.
+  static constexpr u32 context_bits = 248;
+
+  Span<const u32> words;
+  Span<const u8> byte_of_code;
+  u32 length;
+  u32 bits;
+
+  static size_t words_needed(size_t length, u32 bits) {
+    return front_words + ceil_div<size_t>(length, 32) * bits + back_words;
+  }
+
+  WW_INLINE u32 context_symbols() const { return context_bits / bits; }
+  WW_INLINE u32 code_mask() const { return (1U << bits) - 1; }
+  WW_INLINE u64 bit_of(u32 position) const { return u64{position} * bits + u64{front_words} * 32; }
+
+  WW_INLINE u64 word_at_bit(u64 bit) const {
+    const Span<const u32> at = words.subspan(bit / 32, 3);
+    const auto shift = static_cast<u32>(bit);
+    return u64{funnel_left(at[0], at[1], shift)} << 32 | funnel_left(at[1], at[2], shift);
+  }
+
+  WW_INLINE u32 code_before(u32 position) const {
+    const u64 bit = bit_of(position) - bits;
+    return funnel_left(words[bit / 32], words[bit / 32 + 1], static_cast<u32>(bit)) >> (32 - bits);
+  }
+
+  WW_INLINE u32 code(u32 position) const { return code_before(position + 1); }
+
+  /// The context of a position up to `length`.
+  WW_INLINE Array<u64, 4> context(u32 position) const {
+    const u64 bit = bit_of(position) - 8;
+    const Array<u32, 12> raw = nine_words_at(bit);
+    Array<u32, 8> aligned;
+    WW_UNROLL
+    for (u32 i = 0; i < 8; ++i) aligned[i] = funnel_left(raw[i], raw[i + 1], static_cast<u32>(bit));
+    Array<u64, 4> result;
+    WW_UNROLL
+    for (u32 i = 0; i < 8; i += 2) {
+      result[i / 2] = u64{funnel_left(aligned[i], aligned[i + 1], 8)} << 32 |
+                      funnel_left(aligned[i + 1], aligned[(i + 2) % 8], 8);
+    }
+    result[3] &= ~u64{0xFF} | code_mask();
+    return result;
+  }
+
+ private:
+  WW_INLINE Array<u32, 12> nine_words_at(u64 bit) const {
+    Array<u32, 12> raw;
+#ifdef __CUDA_ARCH__
+    // A scattered load costs by the instruction, so three wide ones beat nine narrow ones.
+    WW_UNROLL
+    for (u32 q = 0; q < 3; ++q) {
+      const Quad quad = load_quad(&words[(bit / 128 + q) * 4]);
+      WW_UNROLL
+      for (u32 i = 0; i < 4; ++i) raw[q * 4 + i] = quad[i];
+    }
+    WW_UNROLL
+    for (u32 i = 0; i < 10; ++i) raw[i] = (bit & 64) != 0 ? raw[i + 2] : raw[i];
+    WW_UNROLL
+    for (u32 i = 0; i < 9; ++i) raw[i] = (bit & 32) != 0 ? raw[i + 1] : raw[i];
+#else
+    const Span<const u32> at = words.subspan(bit / 32, 9);
+    for (u32 i = 0; i < 9; ++i) raw[i] = at[i];
+#endif
+    return raw;
+  }
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,25 @@
+find_package(GTest QUIET)
+warpwheel_require(GTest_FOUND GoogleTest libgtest-dev)
+find_library(DIVSUFSORT_LIBRARY divsufsort)
+warpwheel_require(DIVSUFSORT_LIBRARY libdivsufsort libdivsufsort-dev)
+
+add_executable(warpwheel_tests
+  check_test.cpp
+  inverse_test.cpp
+  sort_test.cpp
+  sorter_test.cpp
+  support/engines.cpp
+  support/oracles.cpp
+  support/shuffled_engine.cpp
+  support/texts.cpp)
+target_include_directories(warpwheel_tests PRIVATE . ../src)
+target_compile_definitions(warpwheel_tests PRIVATE WARPWHEEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(warpwheel_tests PRIVATE warpwheel warpwheel_flags fmt::fmt-header-only
+                                              GTest::gtest_main ${DIVSUFSORT_LIBRARY})
+if(WARPWHEEL_HAS_CUDA)
+  target_sources(warpwheel_tests PRIVATE gpu_memory_test.cpp)
+  target_link_libraries(warpwheel_tests PRIVATE CUDA::cudart_static)
+endif()
+
+include(GoogleTest)
+gtest_discover_tests(warpwheel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -1,0 +1,74 @@
+// The inverse transform, on every back end.
+#include <map>
+
+#include "support/engines.hpp"
+
+namespace warpwheel::test {
+namespace {
+
+class Inverse : public EngineTest {};
+
+TEST_P(Inverse, AcceptsExactlyTheTransformsOfShortStrings) {
+  start(0, {}, size_t{64} << 10);
+  for (const auto& texts : {all_texts({0, 255}, 8), all_texts(text_of("abc"), 5)}) {
+    std::map<std::pair<Text, u64>, Text> sources;
+    for (const Text& text : texts) {
+      const Transform transform = transform_by_divsufsort(text);
+      sources[{transform.bytes, transform.primary}] = text;
+    }
+    for (const Text& bytes : texts) {
+      for (u64 primary = 1; primary <= bytes.size(); ++primary) {
+        const auto source = sources.find({bytes, primary});
+        ASSERT_EQ(invert({bytes, primary}),
+                  source == sources.end() ? std::nullopt : std::optional(source->second));
+      }
+    }
+  }
+}
+
+TEST_P(Inverse, RestoresRandomTexts) {
+  Random random(1);
+  for (const u32 walk_bits : {5, 6, 7}) {
+    Tuning tuning;
+    tuning.walk_bits = walk_bits;
+    start(100000, tuning);
+    for (int i = 0; i < 40; ++i) {
+      const Text text = any_text(random, 1 + random() % (i < 30 ? 3000 : 100000));
+      ASSERT_EQ(invert(transform_by_divsufsort(text)), text) << i;
+    }
+  }
+}
+
+TEST_P(Inverse, RestoresLengthsAroundEveryTileSize) {
+  start(70000);
+  Random random(2);
+  for (const size_t size : {16, 32, 256, 1024, 2048, 8192, 16384, 65536}) {
+    for (size_t length = size - 1; length <= size + 1; ++length) {
+      for (const Text& text : {Text(length, 7), random_text(random, length, 256)}) {
+        ASSERT_EQ(invert(transform_by_divsufsort(text)), text) << length;
+      }
+    }
+  }
+}
+
+TEST_P(Inverse, GivesNoTextWhoseTransformDiffers) {
+  start(30000);
+  Random random(3);
+  int refused = 0;
+  for (int i = 0; i < 100; ++i) {
+    Transform damaged = transform_by_divsufsort(any_text(random, 1 + random() % 30000));
+    damaged.bytes = with_breaks(random, damaged.bytes, 1 + random() % 2);
+    if (i % 3 == 0) damaged.primary = 1 + random() % damaged.bytes.size();
+    if (const std::optional<Text> text = invert(damaged)) {
+      ASSERT_EQ(transform_by_divsufsort(*text), damaged) << i;
+    } else {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 50);
+}
+
+TEST_ON_ALL_ENGINES(Inverse);
+
+}  // namespace
+}  // namespace warpwheel::test

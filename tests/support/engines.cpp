@@ -1,0 +1,101 @@
+#include "support/engines.hpp"
+
+#include <algorithm>
+
+#include "backend/cuda/gpus.hpp"
+
+namespace warpwheel::test {
+namespace {
+
+class Silent final : public Monitor {
+  void stage(std::string_view /*name*/) override {}
+  void progress(double /*fraction*/) override {}
+};
+
+template <class Values>
+size_t first_difference(const Values& a, const Values& b) {
+  return std::mismatch(a.begin(), a.end(), b.begin()).first - a.begin();
+}
+
+Span<const u8> span_of(const Text& text) { return {text.data(), text.size()}; }
+
+}  // namespace
+
+Tuning tiny_tuning() {
+  Tuning tuning;
+  tuning.tile_classes = 1;
+  tuning.small_group = 4;
+  tuning.bucket_rows = 16;
+  tuning.chunk_rows = 100;
+  tuning.anchor_tile = 64;
+  tuning.min_slab_rows = 2000;
+  tuning.walk_bits = 5;
+  return tuning;
+}
+
+std::string missing_gpu() {
+  static const std::string problem = survey_gpus().problem;
+  return problem;
+}
+
+void BackendTest::SetUp() {
+  if (GetParam() == "cuda" && !missing_gpu().empty()) GTEST_SKIP() << missing_gpu();
+}
+
+void EngineTest::start(size_t max_length, const Tuning& tuning, size_t storage_bytes) {
+  const EngineSetup setup{storage_bytes != 0 ? storage_bytes : Sorter::storage_bytes(max_length), 2,
+                          tuning};
+  engine_ = GetParam() == "cuda"  ? make_cuda_engine(setup, 0)
+            : GetParam() == "cpu" ? make_cpu_engine(setup)
+                                  : make_shuffled_engine(setup);
+}
+
+Positions EngineTest::sort(const Text& text) {
+  Positions positions(text.size(), ~0U);
+  Silent monitor;
+  engine_->forward({span_of(text), nullptr, false, {positions.data(), nullptr}, {}, 1}, monitor);
+  return positions;
+}
+
+Transform EngineTest::transform(const Text& text) {
+  Transform result{Text(text.size(), 0xA5)};
+  Silent monitor;
+  result.primary =
+      engine_->forward({span_of(text), result.bytes.data(), false, {}, {}, 1}, monitor);
+  return result;
+}
+
+Positions EngineTest::sample(const Text& text, u32 step) {
+  Text bytes(text.size());
+  Positions rows(ceil_div<size_t>(text.size(), step));
+  Silent monitor;
+  engine_->forward({span_of(text), bytes.data(), false, {}, {rows.data(), nullptr}, step}, monitor);
+  return rows;
+}
+
+std::optional<Text> EngineTest::invert(const Transform& transform) {
+  Text text(transform.bytes.size(), 0xA5);
+  Silent monitor;
+  const auto primary = static_cast<u32>(transform.primary);
+  if (!engine_->inverse(span_of(transform.bytes), primary, text.data(), monitor)) return {};
+  return text;
+}
+
+bool EngineTest::accepts(const Text& text, const Positions& positions) {
+  Silent monitor;
+  const CheckFindings findings = engine_->check(span_of(text), positions, monitor);
+  return findings.row_out_of_range == 0 && findings.zeros == 1 && findings.row_out_of_order == 0;
+}
+
+testing::AssertionResult EngineTest::sorts_like_divsufsort(const Text& text) {
+  const auto failure = [&] { return testing::AssertionFailure() << text.size() << " bytes: "; };
+  const size_t row = first_difference(sort(text), sort_by_divsufsort(text));
+  if (row != text.size()) return failure() << "the suffix array differs at row " << row;
+  const Transform ours = transform(text);
+  const Transform theirs = transform_by_divsufsort(text);
+  if (ours == theirs) return testing::AssertionSuccess();
+  return failure() << "primary " << ours.primary << " for " << theirs.primary
+                   << "; the BWT agrees up to " << first_difference(ours.bytes, theirs.bytes);
+}
+
+}  // namespace warpwheel::test

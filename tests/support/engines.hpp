@@ -1,0 +1,53 @@
+// Fixtures that run a test once on each back end, and skip the GPU where there is none.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <optional>
+
+#include "jobs/engine.hpp"
+#include "support/oracles.hpp"
+
+namespace warpwheel::test {
+
+using namespace detail;
+
+std::unique_ptr<Engine> make_shuffled_engine(const EngineSetup& setup);
+
+/// Sizes so small that a few thousand symbols need splits, slabs and several tiles of anchors.
+Tuning tiny_tuning();
+
+/// Why there is no GPU to test; empty if there is one.
+std::string missing_gpu();
+
+/// The parameter is "cpu", "shuffled" or "cuda".
+class BackendTest : public testing::TestWithParam<std::string> {
+ public:
+  static std::string name(const testing::TestParamInfo<std::string>& info) { return info.param; }
+
+ protected:
+  void SetUp() override;
+};
+
+class EngineTest : public BackendTest {
+ protected:
+  /// With the storage of a Sorter for `max_length`, unless `storage_bytes` is given.
+  void start(size_t max_length, const Tuning& tuning = {}, size_t storage_bytes = 0);
+
+  Positions sort(const Text& text);
+  Transform transform(const Text& text);
+  Positions sample(const Text& text, u32 step);
+  std::optional<Text> invert(const Transform& transform);
+  bool accepts(const Text& text, const Positions& positions);
+
+  /// The suffix array and the BWT are sorted differently, so this checks each.
+  testing::AssertionResult sorts_like_divsufsort(const Text& text);
+
+ private:
+  std::unique_ptr<Engine> engine_;
+};
+
+#define TEST_ON_ALL_ENGINES(suite) \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values("cpu", "shuffled", "cuda"), BackendTest::name)
+
+}  // namespace warpwheel::test
