@@ -28,6 +28,7 @@ include(cmake/flags.cmake)
 
 add_library(warpwheel STATIC
   src/backend/cuda/driver_probe.cpp
+  src/formats/checksum.cpp
   src/formats/container.cpp
   src/formats/npy.cpp
   src/io/descriptor.cpp

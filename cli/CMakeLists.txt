@@ -1,0 +1,15 @@
+add_executable(warpwheel_program
+  bwt.cpp
+  check.cpp
+  command_line.cpp
+  info.cpp
+  main.cpp
+  progress_line.cpp
+  sa.cpp
+  stats_json.cpp
+  terminal.cpp
+  unbwt.cpp)
+set_target_properties(warpwheel_program PROPERTIES OUTPUT_NAME warpwheel)
+target_link_libraries(warpwheel_program PRIVATE warpwheel warpwheel_flags fmt::fmt-header-only
+                                                CLI11::CLI11)
+install(TARGETS warpwheel_program)

@@ -5,6 +5,7 @@ warpwheel_require(DIVSUFSORT_LIBRARY libdivsufsort libdivsufsort-dev)
 
 add_executable(warpwheel_tests
   check_test.cpp
+  host_test.cpp
   inverse_test.cpp
   sort_test.cpp
   sorter_test.cpp
@@ -23,3 +24,14 @@ endif()
 
 include(GoogleTest)
 gtest_discover_tests(warpwheel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+if(WARPWHEEL_PROGRAM)
+  find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
+  file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
+  foreach(test IN LISTS program_tests)
+    get_filename_component(name ${test} NAME_WE)
+    add_test(NAME Program.${name} COMMAND Python3::Interpreter -B ${test})
+    set_tests_properties(Program.${name} PROPERTIES
+      ENVIRONMENT "WARPWHEEL=$<TARGET_FILE:warpwheel_program>;SANITIZED=${WARPWHEEL_SANITIZE}")
+  endforeach()
+endif()

@@ -1,0 +1,64 @@
+#include "io/descriptor.hpp"
+
+#include <fmt/format.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <system_error>
+
+#include "warpwheel/error.hpp"
+
+namespace warpwheel::detail {
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+void Descriptor::adopt(int number) {
+  if (number < 0) fail();
+  number_ = number;
+}
+
+void Descriptor::fail(int error) const {
+  throw FileError(
+      fmt::format("{}: cannot {}: {}", name_, verb_, std::generic_category().message(error)));
+}
+
+struct stat Descriptor::status() const {
+  struct stat status {};
+  if (fstat(number_, &status) != 0) fail();
+  return status;
+}
+
+size_t Descriptor::read_some(std::span<std::uint8_t> bytes) const {
+  for (;;) {
+    const ssize_t count = read(number_, bytes.data(), bytes.size());
+    if (count >= 0) return static_cast<size_t>(count);
+    await_retry(POLLIN);
+  }
+}
+
+void Descriptor::write_all(std::span<const std::uint8_t> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = write(number_, bytes.data(), bytes.size());
+    if (count < 0) {
+      await_retry(POLLOUT);
+    } else {
+      bytes = bytes.subspan(static_cast<size_t>(count));
+    }
+  }
+}
+
+void Descriptor::flush() const {
+  const int copy = dup(number_);
+  if (copy < 0 || (close(copy) != 0 && errno != EINTR)) fail();
+}
+
+void Descriptor::await_retry(short event) const {
+  if (errno == EINTR) return;
+  if (errno != EAGAIN) fail();
+  pollfd wanted{number_, event, 0};
+  poll(&wanted, 1, -1);
+}
+
+}  // namespace warpwheel::detail

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include <algorithm>
+
 #include "io/host.hpp"
 #include "warpwheel/error.hpp"
 
@@ -35,18 +37,31 @@ Mapping Mapping::anonymous(size_t size) {
   return {data, size};
 }
 
-std::optional<Mapping> Mapping::of_file(int descriptor, size_t size, bool writable) {
-  void* data =
-      mmap(nullptr, size, writable ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, descriptor, 0);
+std::optional<Mapping> Mapping::of_file(int descriptor, size_t offset, size_t size, bool writable) {
+  void* data = mmap(nullptr, size, writable ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED,
+                    descriptor, static_cast<off_t>(offset));
   if (data == MAP_FAILED) return std::nullopt;
   return Mapping(data, size);
 }
 
 void Mapping::grow(size_t size) {
+  if (bytes_.empty()) {
+    *this = anonymous(size);
+    return;
+  }
   require_free(size - bytes_.size());
   void* data = mremap(bytes_.data(), bytes_.size(), size, MREMAP_MAYMOVE);
   if (data == MAP_FAILED) refuse(size - bytes_.size());
   bytes_ = {static_cast<std::uint8_t*>(data), size};
+}
+
+void touch_pages(std::span<std::uint8_t> bytes, ThreadPool& pool) {
+  constexpr size_t page = 4096;
+  constexpr size_t piece = size_t{4} << 20;
+  pool.run((bytes.size() + piece - 1) / piece, [&](size_t i, unsigned /*worker*/) {
+    const size_t end = std::min(bytes.size(), (i + 1) * piece);
+    for (size_t at = i * piece; at < end; at += page) bytes[at] = 0;
+  });
 }
 
 }  // namespace warpwheel::detail

@@ -7,6 +7,8 @@
 #include <span>
 #include <utility>
 
+#include "io/thread_pool.hpp"
+
 namespace warpwheel::detail {
 
 class Mapping {
@@ -22,9 +24,9 @@ class Mapping {
   /// Zeros, in huge pages where the system gives them. @throw OutOfMemory
   static Mapping anonymous(size_t size);
   /// Nothing if the file cannot be mapped.
-  static std::optional<Mapping> of_file(int descriptor, size_t size, bool writable);
+  static std::optional<Mapping> of_file(int descriptor, size_t offset, size_t size, bool writable);
 
-  /// Grows an anonymous mapping, which may move. @throw OutOfMemory
+  /// Grows an empty or anonymous mapping, which may move. @throw OutOfMemory
   void grow(size_t size);
 
   std::span<std::uint8_t> bytes() const { return bytes_; }
@@ -34,5 +36,8 @@ class Mapping {
 
   std::span<std::uint8_t> bytes_;
 };
+
+/// Takes the page faults of fresh memory now, on several threads. Writes zeros here and there.
+void touch_pages(std::span<std::uint8_t> bytes, ThreadPool& pool);
 
 }  // namespace warpwheel::detail

@@ -1,0 +1,148 @@
+#include "io/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <random>
+#include <utility>
+
+#include "io/quoting.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+bool names_a_descriptor(const fs::path& path) {
+  std::error_code error;
+  return fs::equivalent(folder_of(path), "/proc/self/fd", error) && fs::is_symlink(path, error);
+}
+
+/// Where the links at `path` lead, even if nothing is there yet. Stops at one of our descriptors.
+fs::path follow_links(fs::path path) {
+  constexpr int max_links = 40;
+  for (int i = 0; i < max_links && !names_a_descriptor(path); ++i) {
+    std::error_code error;
+    const fs::path next = fs::read_symlink(path, error);
+    if (error) break;
+    path = folder_of(path) / next;
+  }
+  return path;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::string& path)
+    : file_(path == "-" ? "standard output" : printable(path), "write") {
+  if (path == "-") {
+    file_.adopt(dup(STDOUT_FILENO));
+    return;
+  }
+  const fs::path target = follow_links(path);
+  if (names_a_descriptor(target)) {
+    file_.adopt(dup(std::stoi(target.filename())));
+    return;
+  }
+  struct stat existing {};
+  const bool exists = stat(path.c_str(), &existing) == 0;
+  if (!exists && (errno != ENOENT || !target.has_filename())) file_.fail();
+  if (exists && !S_ISREG(existing.st_mode)) {
+    file_.adopt(open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
+    return;
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) file_.fail();
+  target_ = target;
+  open_nameless();
+  if (exists) {
+    [[maybe_unused]] const int if_allowed =
+        fchown(file_.number(), existing.st_uid, existing.st_gid);
+    fchmod(file_.number(), existing.st_mode & ACCESSPERMS);
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+template <class Claim>
+void OutputFile::take_temporary_name(Claim claim) {
+  for (std::random_device random;;) {
+    const fs::path name = folder_of(target_) / fmt::format(".warpwheel-{:08x}", random());
+    if (claim(name.c_str())) {
+      temporary_ = name;
+      return;
+    }
+    if (errno != EEXIST) file_.fail();
+  }
+}
+
+void OutputFile::open_nameless() {
+  int number = -1;
+  if (access("/proc/self/fd", X_OK) == 0) {  // naming the file later needs it
+    number = open(folder_of(target_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, DEFFILEMODE);
+  }
+  if (number < 0) {
+    take_temporary_name([&](const char* name) {
+      number = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, DEFFILEMODE);
+      return number >= 0;
+    });
+  }
+  file_.adopt(number);
+}
+
+std::span<std::uint8_t> OutputFile::extend(size_t count) {
+  constexpr size_t least_mapped = size_t{1} << 20;
+  flush();
+  // A mapping reports a full disk by a signal, so only reserved space is mapped.
+  if (!target_.empty() && count >= least_mapped) {
+    const auto offset = static_cast<off_t>(size_);
+    if (fallocate(file_.number(), 0, offset, static_cast<off_t>(count)) == 0) {
+      const size_t skipped = size_ % static_cast<size_t>(sysconf(_SC_PAGESIZE));
+      if (auto window = Mapping::of_file(file_.number(), size_ - skipped, skipped + count, true)) {
+        window_ = std::move(*window);
+        size_ += count;
+        if (lseek(file_.number(), static_cast<off_t>(size_), SEEK_SET) < 0) file_.fail();
+        return window_.bytes().subspan(skipped);
+      }
+    } else if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) {
+      file_.fail();
+    }
+  }
+  if (buffer_.bytes().size() < count) naming(name(), [&] { buffer_.grow(count); });
+  buffered_ = count;
+  size_ += count;
+  return buffer_.bytes().first(count);
+}
+
+void OutputFile::write(std::span<const std::uint8_t> bytes) {
+  flush();
+  file_.write_all(bytes);
+  size_ += bytes.size();
+}
+
+void OutputFile::flush() {
+  window_ = {};
+  file_.write_all(buffer_.bytes().first(std::exchange(buffered_, 0)));
+}
+
+void OutputFile::commit() {
+  flush();
+  file_.flush();
+  if (target_.empty()) return;
+  if (temporary_.empty()) {
+    const std::string self = fmt::format("/proc/self/fd/{}", file_.number());
+    take_temporary_name([&](const char* name) {
+      return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    });
+  }
+  if (rename(temporary_.c_str(), target_.c_str()) != 0) file_.fail();
+  temporary_.clear();
+}
+
+}  // namespace warpwheel::detail

@@ -1,4 +1,4 @@
-// Users' text within our messages.
+// Users' text, and the names of their files, within our messages.
 #pragma once
 
 #include <fmt/format.h>
@@ -6,16 +6,32 @@
 #include <string>
 #include <string_view>
 
+#include "warpwheel/error.hpp"
+
 namespace warpwheel::detail {
 
 /// With control characters spelled out, so that a message stays one line and moves no cursor.
 inline std::string printable(std::string_view text) {
+  if (text.empty()) return "''";
   std::string result;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
     result += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
   }
   return result;
+}
+
+/// Returns work(). Errors about the data or its size get the name of its file in front.
+template <class Work>
+decltype(auto) naming(const std::string& name, Work work) {
+  const auto named = [&](const Error& error) { return name + ": " + error.what(); };
+  try {
+    return work();
+  } catch (const InvalidData& error) {
+    throw InvalidData(named(error));
+  } catch (const OutOfMemory& error) {
+    throw OutOfMemory(named(error));
+  }
 }
 
 }  // namespace warpwheel::detail

@@ -28,8 +28,8 @@ Device Device::parse(std::string_view name) {
       return {Kind::cuda, index};
     }
   }
-  throw InvalidArgument(
-      fmt::format("'{}' is not a device: use auto, cpu, cuda or cuda:N", printable(name)));
+  throw InvalidArgument(fmt::format("'{}' is not a device: use auto, cpu, cuda or cuda:N",
+                                    name.empty() ? "" : printable(name)));
 }
 
 Device Device::from_environment() {

@@ -24,16 +24,38 @@ class StageClock final : public Monitor {
     if (options_.on_progress) options_.on_progress({name_, fraction});
   }
 
+  /// Ends the current stage, and counts the stages and the device of another call as this one's.
+  template <class Call>
+  void include(Call call) {
+    stop();
+    const Stats& part = call();
+    stats_.device = part.device;
+    stats_.threads = part.threads;
+    stats_.storage_bytes = part.storage_bytes;
+    stats_.length += part.length;
+    for (const Stats::Stage& stage : part.stages) add(stage.name, stage.seconds);
+    fraction_ = 1;
+  }
+
   /// Ends the current stage, if there is one.
   void stop() {
     if (name_.empty()) return;
     const std::chrono::duration<double> elapsed = Clock::now() - started_;
-    stats_.stages.push_back({std::string(name_), elapsed.count()});
+    add(name_, elapsed.count());
     name_ = {};
   }
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  void add(std::string_view name, double seconds) {
+    for (Stats::Stage& stage : stats_.stages) {
+      if (stage.name != name) continue;
+      stage.seconds += seconds;
+      return;
+    }
+    stats_.stages.push_back({std::string(name), seconds});
+  }
 
   Stats& stats_;
   const Options& options_;

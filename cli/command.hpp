@@ -1,0 +1,58 @@
+// What a command declares and does. Only command_line.cpp knows the parser, which is slow to build.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "warpwheel/warpwheel.hpp"
+
+namespace warpwheel::cli {
+
+/// The command line itself is wrong.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class Syntax {
+ public:
+  virtual ~Syntax() = default;
+  virtual void describe(const char* summary, const char* examples) = 0;
+  /// A required positional argument.
+  virtual void input(const char* name, std::string& path, const char* help) = 0;
+  /// The required -o.
+  virtual void output(std::string& path, const char* help) = 0;
+  virtual void flag(const char* name, bool& value, const char* help) = 0;
+  /// `read` may throw UsageError or InvalidArgument.
+  virtual void option(const char* name, const char* value_name, const char* help,
+                      std::function<void(const std::string&)> read) = 0;
+};
+
+struct Context {
+  Options options;
+  bool quiet = false;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual const char* name() const = 0;
+  virtual void declare(Syntax& syntax) = 0;
+  virtual Stats run(const Context& context) = 0;
+};
+
+std::unique_ptr<Command> make_sa_command();
+std::unique_ptr<Command> make_bwt_command();
+std::unique_ptr<Command> make_unbwt_command();
+std::unique_ptr<Command> make_check_command();
+std::unique_ptr<Command> make_info_command();
+
+/// Decimal digits alone. @throw UsageError
+std::uint64_t parse_number(const std::string& text);
+
+/// Parses the arguments and runs their command, or prints the help that they ask for.
+void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv);
+
+}  // namespace warpwheel::cli

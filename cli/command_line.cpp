@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <chrono>
+#include <filesystem>
+#include <list>
+
+#include "command.hpp"
+#include "progress_line.hpp"
+#include "stats_json.hpp"
+#include "terminal.hpp"
+
+namespace warpwheel::cli {
+namespace {
+
+constexpr unsigned max_threads = 4096;
+
+class Subcommand final : public Syntax {
+ public:
+  Subcommand(CLI::App& program, Command& command)
+      : app_(*program.add_subcommand(command.name())), command_(command) {
+    command.declare(*this);
+    app_.option_defaults()->group("Options of every command");
+    option("--device", "NAME", "auto, cpu, cuda or cuda:N (default: $WARPWHEEL_DEVICE, or auto)",
+           [this](const std::string& name) { context_.options.device = Device::parse(name); });
+    option("--threads", "N", "CPU threads (default: as many as this process may use)",
+           [this](const std::string& text) {
+             const std::uint64_t threads = parse_number(text);
+             if (threads < 1 || threads > max_threads) {
+               throw UsageError(fmt::format("must be from 1 to {}", max_threads));
+             }
+             context_.options.threads = static_cast<unsigned>(threads);
+           });
+    flag("-q,--quiet", context_.quiet, "print only results and errors");
+    option("--stats", "FILE", "write the device, stage times and peak memory as JSON",
+           [this](const std::string& path) { stats_path_ = path; });
+  }
+
+  void describe(const char* summary, const char* examples) override {
+    app_.description(summary)->footer(std::string("Examples:\n") + examples);
+  }
+
+  void input(const char* name, std::string& path, const char* help) override {
+    app_.add_option(name, path, help)->required()->type_name("");
+    inputs_.push_back(&path);
+  }
+
+  void output(std::string& path, const char* help) override {
+    app_.add_option("-o,--output", path, help)->required()->type_name("OUT");
+    output_ = &path;
+  }
+
+  void flag(const char* name, bool& value, const char* help) override {
+    app_.add_flag(name, value, help);
+  }
+
+  void option(const char* name, const char* value_name, const char* help,
+              std::function<void(const std::string&)> read) override {
+    const auto read_naming_errors = [name, read = std::move(read)](const std::string& text) {
+      try {
+        read(text);
+      } catch (const std::runtime_error& error) {
+        throw UsageError(fmt::format("{}: {}", name, error.what()));
+      }
+    };
+    app_.add_option_function<std::string>(name, read_naming_errors, help)->type_name(value_name);
+  }
+
+  bool was_chosen() const { return app_.parsed(); }
+
+  void run() {
+    if (!context_.options.device) context_.options.device = Device::from_environment();
+    if (!stats_path_) {
+      run_with_progress();
+      return;
+    }
+    const auto is_stats = [&](const std::string* path) { return same_file(*stats_path_, *path); };
+    if ((output_ != nullptr && is_stats(output_)) ||
+        (*stats_path_ != "-" && std::any_of(inputs_.begin(), inputs_.end(), is_stats))) {
+      throw UsageError("--stats needs a file of its own");
+    }
+    write_file(*stats_path_, [&] {
+      const auto start = std::chrono::steady_clock::now();
+      const Stats stats = run_with_progress();
+      const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+      return stats_json(command_.name(), stats, elapsed.count());
+    });
+  }
+
+ private:
+  static bool same_file(const std::string& a, const std::string& b) {
+    const auto resolved = [](const std::string& path) {
+      std::error_code error;
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    };
+    return a != "/dev/null" && (a == b || (!resolved(a).empty() && resolved(a) == resolved(b)));
+  }
+
+  Stats run_with_progress() {
+    ProgressLine line(!context_.quiet);
+    context_.options.on_progress = [&](const Progress& progress) { line.update(progress); };
+    context_.options.on_warning = [&](std::string_view warning) {
+      if (!context_.quiet) print_diagnostic(fmt::format("warning: {}", warning));
+    };
+    return command_.run(context_);
+  }
+
+  CLI::App& app_;
+  Command& command_;
+  Context context_;
+  std::optional<std::string> stats_path_;
+  std::vector<const std::string*> inputs_;
+  const std::string* output_ = nullptr;
+};
+
+}  // namespace
+
+std::uint64_t parse_number(const std::string& text) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc::result_out_of_range) throw UsageError(text + " is too large");
+  if (error != std::errc() || *end != '\0') {
+    throw UsageError(fmt::format("'{}' is not a whole number from 0 up", text));
+  }
+  return number;
+}
+
+void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int argc,
+                      char** argv) {
+  CLI::App program("Suffix arrays and the Burrows-Wheeler transform, on the GPU or the CPU.",
+                   "warpwheel");
+  program.set_version_flag("--version", fmt::format("warpwheel {}", version()));
+  program.require_subcommand(0, 1);
+  program.get_formatter()->column_width(26);
+  std::list<Subcommand> subcommands;
+  for (const auto& command : commands) subcommands.emplace_back(program, *command);
+  program.footer(
+      "Examples:\n"
+      "  warpwheel bwt book.txt -o book.bwt\n"
+      "  warpwheel unbwt book.bwt -o book.copy\n"
+      "  warpwheel sa --help");
+  if (argc > 1 && argv[1][0] != '-' &&
+      std::none_of(commands.begin(), commands.end(),
+                   [&](const auto& command) { return command->name() == std::string(argv[1]); })) {
+    throw UsageError(fmt::format("'{}' is not a command", argv[1]));
+  }
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    return print_result(program.help());
+  } catch (const CLI::CallForVersion& request) {
+    return print_result(fmt::format("{}\n", request.what()));
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  for (Subcommand& subcommand : subcommands) {
+    if (subcommand.was_chosen()) return subcommand.run();
+  }
+  throw UsageError("a command is needed");
+}
+
+}  // namespace warpwheel::cli

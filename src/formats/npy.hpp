@@ -1,0 +1,23 @@
+// NumPy's file format, for one-dimensional arrays of little-endian integers.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace warpwheel::detail {
+
+/// For unsigned integers of `item_bytes` bytes. Its length is a multiple of 64.
+std::vector<std::uint8_t> npy_header(std::uint64_t count, unsigned item_bytes);
+
+bool starts_like_npy(std::span<const std::uint8_t> file);
+
+struct NpyArray {
+  std::span<const std::uint8_t> bytes;
+  unsigned item_bytes;  // 4 or 8; the integers may be signed
+};
+
+/// @throw InvalidData
+NpyArray parse_npy(std::span<const std::uint8_t> file);
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,45 @@
+// An open file, and the name that its errors carry.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace warpwheel::detail {
+
+class Descriptor {
+ public:
+  /// Not open yet. `verb` completes "cannot ...".
+  Descriptor(std::string name, std::string_view verb) : name_(std::move(name)), verb_(verb) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  /// Takes the result of open or dup. This and all below @throw FileError.
+  void adopt(int number);
+  [[noreturn]] void fail(int error = errno) const;
+
+  struct stat status() const;
+  /// Returns 0 at the end.
+  size_t read_some(std::span<std::uint8_t> bytes) const;
+  void write_all(std::span<const std::uint8_t> bytes) const;
+  /// Reports write errors that the file system held back, and leaves the file open.
+  void flush() const;
+
+  int number() const { return number_; }
+  const std::string& name() const { return name_; }
+
+ private:
+  /// After a failed call: waits if the file is non-blocking, and throws unless it may be retried.
+  void await_retry(short event) const;
+
+  std::string name_;
+  std::string_view verb_;
+  int number_ = -1;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,44 @@
+// An output that appears whole or not at all: a nameless file that gets its name on commit.
+// Standard output ("-"), devices and FIFOs cannot be replaced, so they are written to.
+#pragma once
+
+#include <filesystem>
+
+#include "io/descriptor.hpp"
+#include "io/mapping.hpp"
+
+namespace warpwheel::detail {
+
+class OutputFile {
+ public:
+  /// This and all below @throw FileError, OutOfMemory.
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Memory for the next `count` bytes, to be filled before the next call. A full disk shows here.
+  std::span<std::uint8_t> extend(size_t count);
+  void write(std::span<const std::uint8_t> bytes);
+  /// Passes on what extend gave.
+  void flush();
+  void commit();
+
+  const std::string& name() const { return file_.name(); }
+
+ private:
+  void open_nameless();
+  /// Tries hidden names beside the target until claim(name) succeeds.
+  template <class Claim>
+  void take_temporary_name(Claim claim);
+
+  Descriptor file_;
+  std::filesystem::path target_;     // empty for a stream
+  std::filesystem::path temporary_;  // empty while the file has no name
+  size_t size_ = 0;
+  Mapping window_;  // on the file
+  Mapping buffer_;  // where the file cannot be mapped
+  size_t buffered_ = 0;
+};
+
+}  // namespace warpwheel::detail
