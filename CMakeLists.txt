@@ -37,12 +37,16 @@ add_library(warpwheel STATIC
   src/io/mapping.cpp
   src/io/output_file.cpp
   src/io/thread_pool.cpp
+  src/jobs/bwt_file.cpp
   src/jobs/check.cpp
+  src/jobs/check_file.cpp
   src/jobs/cpu_engine.cpp
   src/jobs/device.cpp
-  src/jobs/files.cpp
+  src/jobs/file_job.cpp
   src/jobs/placement.cpp
-  src/jobs/sorter.cpp)
+  src/jobs/sorter.cpp
+  src/jobs/suffix_array_file.cpp
+  src/jobs/unbwt_file.cpp)
 add_library(warpwheel::warpwheel ALIAS warpwheel)
 target_include_directories(warpwheel PUBLIC include PRIVATE src)
 target_compile_features(warpwheel INTERFACE cxx_std_20)

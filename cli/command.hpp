@@ -24,6 +24,8 @@ class Syntax {
   virtual void input(const char* name, std::string& path, const char* help) = 0;
   /// The required -o.
   virtual void output(std::string& path, const char* help) = 0;
+  /// An option that names a further file.
+  virtual void file(const char* name, std::string& path, const char* help) = 0;
   virtual void flag(const char* name, bool& value, const char* help) = 0;
   /// `read` may throw UsageError or InvalidArgument.
   virtual void option(const char* name, const char* value_name, const char* help,
@@ -51,6 +53,9 @@ std::unique_ptr<Command> make_info_command();
 
 /// Decimal digits alone. @throw UsageError
 std::uint64_t parse_number(const std::string& text);
+
+/// A size that is not 0. @throw UsageError, InvalidArgument
+std::uint64_t parse_block_size(const std::string& text);
 
 /// Parses the arguments and runs their command, or prints the help that they ask for.
 void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv);

@@ -32,6 +32,8 @@ class Subcommand final : public Syntax {
              }
              context_.options.threads = static_cast<unsigned>(threads);
            });
+    option("--memory", "SIZE", "cap on working memory, as in 10G (default: $WARPWHEEL_MEMORY)",
+           [this](const std::string& text) { context_.options.memory = parse_size(text); });
     flag("-q,--quiet", context_.quiet, "print only results and errors");
     option("--stats", "FILE", "write the device, stage times and peak memory as JSON",
            [this](const std::string& path) { stats_path_ = path; });
@@ -48,7 +50,15 @@ class Subcommand final : public Syntax {
 
   void output(std::string& path, const char* help) override {
     app_.add_option("-o,--output", path, help)->required()->type_name("OUT");
-    output_ = &path;
+    files_.push_back(&path);
+  }
+
+  void file(const char* name, std::string& path, const char* help) override {
+    option(name, "FILE", help, [&path](const std::string& text) {
+      if (text.empty()) throw UsageError("needs the name of a file");
+      path = text;
+    });
+    files_.push_back(&path);
   }
 
   void flag(const char* name, bool& value, const char* help) override {
@@ -75,8 +85,10 @@ class Subcommand final : public Syntax {
       run_with_progress();
       return;
     }
-    const auto is_stats = [&](const std::string* path) { return same_file(*stats_path_, *path); };
-    if ((output_ != nullptr && is_stats(output_)) ||
+    const auto is_stats = [&](const std::string* path) {
+      return !path->empty() && same_file(*stats_path_, *path);
+    };
+    if (std::any_of(files_.begin(), files_.end(), is_stats) ||
         (*stats_path_ != "-" && std::any_of(inputs_.begin(), inputs_.end(), is_stats))) {
       throw UsageError("--stats needs a file of its own");
     }
@@ -111,7 +123,7 @@ class Subcommand final : public Syntax {
   Context context_;
   std::optional<std::string> stats_path_;
   std::vector<const std::string*> inputs_;
-  const std::string* output_ = nullptr;
+  std::vector<const std::string*> files_;
 };
 
 }  // namespace
@@ -124,6 +136,12 @@ std::uint64_t parse_number(const std::string& text) {
     throw UsageError(fmt::format("'{}' is not a whole number from 0 up", text));
   }
   return number;
+}
+
+std::uint64_t parse_block_size(const std::string& text) {
+  const std::uint64_t size = parse_size(text);
+  if (size == 0) throw UsageError("must be at least 1");
+  return size;
 }
 
 void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int argc,

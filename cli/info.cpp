@@ -11,9 +11,11 @@ std::string describe(const DeviceInfo& info) {
   if (info.description.empty()) return fmt::format("{:8}none: {}\n", "cuda", info.problem);
   const std::string title = fmt::format("{:8}{}\n", info.device.name(), info.description);
   if (!info.problem.empty()) return title + fmt::format("{:8}unusable: {}\n", "", info.problem);
-  return title +
-         fmt::format("{0:8}memory: {1:.1f} GB free of {2:.1f} GB\n{0:8}largest input: {3} bytes\n",
-                     "", gigabytes(info.free_bytes), gigabytes(info.total_bytes), info.max_length);
+  return title + fmt::format(
+                     "{0:8}memory: {1:.1f} GB free of {2:.1f} GB\n{0:8}largest input: {3} bytes, "
+                     "at full speed {4}\n",
+                     "", gigabytes(info.free_bytes), gigabytes(info.total_bytes), info.max_length,
+                     info.full_speed_length);
 }
 
 class InfoCommand final : public Command {

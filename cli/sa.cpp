@@ -8,9 +8,11 @@ class SaCommand final : public Command {
   const char* name() const override { return "sa"; }
 
   void declare(Syntax& syntax) override {
-    syntax.describe("Write the suffix array of a file's bytes",
-                    "  warpwheel sa book.txt -o book.sa\n"
-                    "  warpwheel sa book.txt -o book.npy --width 64");
+    syntax.describe(
+        "Write the suffix array of a file's bytes",
+        "  warpwheel sa book.txt -o book.sa\n"
+        "  warpwheel sa book.txt -o book.npy --width 64\n"
+        "  warpwheel sa tokens.bin -o tokens.sa --symbols u16 --lcp tokens.lcp --memory 4G");
     syntax.input("IN", input_, "the text, or - for standard input");
     syntax.output(output_, "little-endian positions; a NumPy array if it ends in .npy");
     syntax.option("--width", "32|64", "bits of a position (default: 32 where that is enough)",
@@ -18,15 +20,27 @@ class SaCommand final : public Command {
                     if (text != "32" && text != "64") throw UsageError("must be 32 or 64");
                     format_.width = static_cast<unsigned>(parse_number(text));
                   });
+    syntax.option("--symbols", "u8|u16|u32",
+                  "IN is little-endian integers of this width (default: u8)",
+                  [this](const std::string& text) {
+                    if (text != "u8" && text != "u16" && text != "u32")
+                      throw UsageError("must be u8, u16 or u32");
+                    format_.symbol_bits = static_cast<unsigned>(parse_number(text.substr(1)));
+                  });
+    syntax.file("--isa", format_.inverse_output, "also write the inverse suffix array");
+    syntax.file("--lcp", format_.lcp_output, "also write the LCP array");
+    syntax.flag("--cyclic", cyclic_, "sort rotations, not suffixes");
   }
 
   Stats run(const Context& context) override {
+    format_.form = cyclic_ ? Form::cyclic : Form::plain;
     return suffix_array_file(input_, output_, format_, context.options);
   }
 
  private:
   std::string input_;
   std::string output_;
+  bool cyclic_ = false;
   SuffixArrayFileOptions format_;
 };
 

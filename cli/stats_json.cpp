@@ -24,12 +24,12 @@ std::string stats_json(std::string_view command, const Stats& stats, double seco
   "seconds": {:.6f},
   "stages": [{}
   ],
-  "peak_memory": {{"host_bytes": {}, "device_bytes": {}, "working_bytes": {}}}
+  "peak_memory": {{"host_bytes": {}, "device_bytes": {}, "working_bytes": {}, "spilled_bytes": {}}}
 }}
 )",
                      command, version(), stats.device.name(), stats.threads, stats.length, seconds,
                      fmt::join(stages, ","), usage.ru_maxrss * 1024,
-                     on_gpu ? stats.storage_bytes : 0, stats.storage_bytes);
+                     on_gpu ? stats.storage_bytes : 0, stats.storage_bytes, stats.spilled_bytes);
 }
 
 }  // namespace warpwheel::cli

@@ -16,11 +16,23 @@ class UnbwtCommand final : public Command {
     syntax.flag("--raw", raw_, "IN is the transform alone; needs --primary");
     syntax.option("--primary", "I", "the primary index that bwt --raw printed",
                   [this](const std::string& text) { format_.raw_primary = parse_number(text); });
+    syntax.flag("--cyclic", cyclic_, "the raw transform is of rotations");
+    syntax.option("--block-size", "SIZE", "the raw transform is in blocks; needs --primaries",
+                  [this](const std::string& text) { format_.block_size = parse_block_size(text); });
+    syntax.file("--primaries", format_.primaries_input,
+                "the lines that bwt --raw --block-size printed");
   }
 
   Stats run(const Context& context) override {
-    if (raw_ != format_.raw_primary.has_value()) {
-      throw UsageError(raw_ ? "--raw needs --primary" : "--primary needs --raw");
+    format_.form = cyclic_ ? Form::cyclic : Form::plain;
+    const bool in_blocks = format_.block_size != 0;
+    if (in_blocks == format_.primaries_input.empty() || (in_blocks && format_.raw_primary)) {
+      throw UsageError("--block-size and --primaries go together, in place of --primary");
+    }
+    if (raw_ && !in_blocks && !format_.raw_primary) throw UsageError("--raw needs --primary");
+    if (!raw_ && (in_blocks || cyclic_ || format_.raw_primary)) {
+      throw UsageError(
+          "--primary, --cyclic and --block-size need --raw; a container describes itself");
     }
     return unbwt_file(input_, output_, format_, context.options);
   }
@@ -28,6 +40,7 @@ class UnbwtCommand final : public Command {
  private:
   std::string input_;
   std::string output_;
+  bool cyclic_ = false;
   bool raw_ = false;
   UnbwtFileOptions format_;
 };

@@ -4,7 +4,10 @@ find_library(DIVSUFSORT_LIBRARY divsufsort)
 warpwheel_require(DIVSUFSORT_LIBRARY libdivsufsort libdivsufsort-dev)
 
 add_executable(warpwheel_tests
+  blocks_test.cpp
+  budget_test.cpp
   check_test.cpp
+  forms_test.cpp
   host_test.cpp
   inverse_test.cpp
   sort_test.cpp

@@ -23,7 +23,7 @@ TEST_P(Check, AcceptsOneArrayOfAllThatAShortStringCouldHave) {
 }
 
 TEST_P(Check, FindsOneFaultInALongArray) {
-  start(40000);
+  start(0, {}, size_t{300} << 10);  // several pieces
   Random random(1);
   for (int i = 0; i < 40; ++i) {
     const Text text = any_text(random, 2 + random() % 40000);

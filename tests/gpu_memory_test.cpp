@@ -92,17 +92,24 @@ TEST_P(GpuMemory, CallsAllocateNothing) {
   EXPECT_EQ(free_after_calls(), with_code_loaded);
 }
 
-TEST_P(GpuMemory, AFullCardIsAnErrorOrAWarning) {
-  constexpr size_t length = 100'000'000;
-  const size_t free = list_devices().at(1).free_bytes;
-  const DeviceMemory taken = allocate_on_device(free - Sorter::storage_bytes(length) / 2);
-  EXPECT_THROW(Sorter(length, {Device::parse("cuda")}), OutOfMemory);
+TEST_P(GpuMemory, ANearlyFullCardIsPlannedFor) {
+  Random random(3);
+  const Text text = repeated(random_text(random, 100000, 4), 60'000'000);
+  const size_t left = Sorter::storage_bytes(text.size()) / 2;
+  const DeviceMemory taken = allocate_on_device(list_devices().at(1).free_bytes - left);
+  Sorter sorter(text.size(), {Device::parse("cuda")});
+  Text buffer = text;
+  sorter.unbwt(buffer, buffer, sorter.bwt(buffer, buffer));
+  EXPECT_TRUE(buffer == text);
+  EXPECT_LT(sorter.stats().storage_bytes, left);
+}
+
+TEST_P(GpuMemory, ATinyBudgetFallsBackToTheCpuWithAWarning) {
   std::string warning;
-  const Sorter sorter(length,
-                      {.device = Device{}, .on_warning = [&](auto line) { warning = line; }});
-  if (sorter.device() == Device::parse("cpu")) {
-    EXPECT_NE(warning.find("not enough GPU memory"), std::string::npos) << warning;
-  }
+  const Options options{
+      .device = Device{}, .memory = 1000, .on_warning = [&](auto line) { warning = line; }};
+  EXPECT_EQ(Sorter(100'000'000, options).device(), Device::parse("cpu"));
+  EXPECT_NE(warning.find("the smallest that works"), std::string::npos) << warning;
 }
 
 INSTANTIATE_TEST_SUITE_P(, GpuMemory, testing::Values("cuda"), BackendTest::name);

@@ -10,16 +10,21 @@ class Inverse : public EngineTest {};
 
 TEST_P(Inverse, AcceptsExactlyTheTransformsOfShortStrings) {
   start(0, {}, size_t{64} << 10);
-  for (const auto& texts : {all_texts({0, 255}, 8), all_texts(text_of("abc"), 5)}) {
-    std::map<std::pair<Text, u64>, Text> sources;
+  for (const auto& [texts, cyclic] : {std::pair{all_texts({0, 255}, 8), false},
+                                      {all_texts(text_of("abc"), 5), false},
+                                      {all_texts({0, 255}, 8), true},
+                                      {all_texts(text_of("abc"), 4), true}}) {
+    std::map<std::pair<std::string, u64>, Text> sources;
     for (const Text& text : texts) {
-      const Transform transform = transform_by_divsufsort(text);
-      sources[{transform.bytes, transform.primary}] = text;
+      const Transform transform =
+          cyclic ? transform_rotations(text) : transform_by_divsufsort(text);
+      sources[{{transform.bytes.begin(), transform.bytes.end()}, transform.primary}] = text;
     }
     for (const Text& bytes : texts) {
-      for (u64 primary = 1; primary <= bytes.size(); ++primary) {
-        const auto source = sources.find({bytes, primary});
-        ASSERT_EQ(invert({bytes, primary}),
+      for (u64 row = 0; row < bytes.size(); ++row) {
+        const u64 primary = cyclic ? row : row + 1;
+        const auto source = sources.find({{bytes.begin(), bytes.end()}, primary});
+        ASSERT_EQ(invert({bytes, primary}, cyclic),
                   source == sources.end() ? std::nullopt : std::optional(source->second));
       }
     }
@@ -31,6 +36,7 @@ TEST_P(Inverse, RestoresRandomTexts) {
   for (const u32 walk_bits : {5, 6, 7}) {
     Tuning tuning;
     tuning.walk_bits = walk_bits;
+    tuning.segment_bits = 8 + walk_bits;
     start(100000, tuning);
     for (int i = 0; i < 40; ++i) {
       const Text text = any_text(random, 1 + random() % (i < 30 ? 3000 : 100000));

@@ -111,7 +111,7 @@ TEST_P(Sort, RandomTextsWithFewAnchors) {
 
 TEST_P(Sort, RandomTextsInManySlabs) {
   Tuning tuning = tiny_tuning();
-  tuning.max_slab_rows = 700;
+  tuning.max_slab_rows = 1;
   start_tiny(tuning);
   sort_random_texts(9, 40, 12000);
 }

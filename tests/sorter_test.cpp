@@ -69,10 +69,12 @@ TEST_P(Library, TransformsInPlaceAndIsReused) {
 
 TEST_P(Library, SortsInSlabsAtAnyThreadCount) {
   Random random(3);
-  const Text text = with_breaks(random, repeated(random_text(random, 3000000, 4), 9000000), 1000);
+  const Text text = with_breaks(random, repeated(random_text(random, 1000000, 4), 3000000), 1000);
   const Transform right = transform_by_divsufsort(text);
   for (const unsigned threads : {1, 5}) {
-    Sorter sorter(text.size(), options(threads));
+    Options tight = options(threads);
+    tight.memory = 8 * text.size();
+    Sorter sorter(text.size(), tight);
     ASSERT_TRUE(bwt(sorter, text) == right) << threads;
     Text restored(text.size());
     sorter.unbwt(right.bytes, restored, right.primary);

@@ -11,7 +11,7 @@
 namespace warpwheel {
 
 /// The longest text, in bytes, that any device takes.
-inline constexpr std::uint64_t max_text_length = (std::uint64_t{1} << 32) - (1 << 16);
+inline constexpr std::uint64_t max_text_length = std::uint64_t{1} << 40;
 
 /// The library's version, as in "0.1.0".
 std::string_view version();
@@ -35,6 +35,10 @@ struct Device {
   bool operator==(const Device&) const = default;
 };
 
+/// Reads a number of bytes, as in "4096", "900kB", "512M" or "1.5G". K, M, G and T count in powers
+/// of 1024, as do KiB to TiB; kB to TB count in powers of 1000. @throw InvalidArgument
+std::uint64_t parse_size(std::string_view text);
+
 struct Progress {
   std::string_view stage;
   double fraction;  ///< of the whole call, roughly
@@ -45,6 +49,9 @@ struct Options {
   std::optional<Device> device = std::nullopt;
   /// 0: as many as affinity and cgroup limits allow. On a GPU they move pageable memory.
   unsigned threads = 0;
+  /// Caps the working memory, in bytes: a GPU's own memory, or on the CPU all but the caller's
+  /// buffers. Unset: what WARPWHEEL_MEMORY says, or else what the job needs of what is free.
+  std::optional<std::uint64_t> memory = std::nullopt;
   /// Called on the caller's thread. It may throw to stop the call, which then fails cleanly.
   std::function<void(const Progress&)> on_progress = nullptr;
   /// Told why `automatic` passed over a GPU. Unset: the line goes to standard error.
@@ -62,6 +69,7 @@ struct Stats {
   unsigned threads = 0;
   std::uint64_t length = 0;
   std::uint64_t storage_bytes = 0;  ///< all the working memory held on that device
+  std::uint64_t spilled_bytes = 0;  ///< host memory held for arrays that did not fit there
   std::vector<Stage> stages;
 };
 
@@ -70,8 +78,9 @@ struct DeviceInfo {
   std::string description;
   std::uint64_t total_bytes = 0;
   std::uint64_t free_bytes = 0;
-  std::uint64_t max_length = 0;  ///< the longest text whose storage fits in free_bytes
-  std::string problem;           ///< why the device cannot be used; empty if it can
+  std::uint64_t max_length = 0;  ///< the longest text that it can sort now, with the host's help
+  std::uint64_t full_speed_length = 0;  ///< the longest whose preferred storage fits in free_bytes
+  std::string problem;                  ///< why the device cannot be used; empty if it can
 };
 
 /// The CPU, then each GPU. If no GPU can be reached, one entry's `problem` says why.

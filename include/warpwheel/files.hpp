@@ -9,12 +9,16 @@
 #include <string>
 #include <string_view>
 
-#include "warpwheel/device.hpp"
+#include "warpwheel/sorter.hpp"
 
 namespace warpwheel {
 
 struct SuffixArrayFileOptions {
-  unsigned width = 0;  ///< bits of a position: 32, 64, or 0 for the least that holds them
+  unsigned width = 0;        ///< bits of a position: 32, 64, or 0 for the least that holds them
+  unsigned symbol_bits = 8;  ///< 8, 16 or 32: the input is little-endian integers of this width
+  Form form = Form::plain;
+  std::string inverse_output = {};  ///< a path for the inverse suffix array, if it is wanted
+  std::string lcp_output = {};
 };
 
 /// Writes little-endian positions, after a NumPy header if `output` ends in ".npy".
@@ -23,15 +27,21 @@ Stats suffix_array_file(const std::string& input, const std::string& output,
 
 struct BwtFileOptions {
   bool raw = false;  ///< the n bytes alone, in place of a container
-  /// Given the primary index before the output appears. If it throws, the output does not.
-  std::function<void(std::uint64_t)> on_primary = nullptr;
+  Form form = Form::plain;
+  std::uint64_t block_size = 0;  ///< of independent blocks, which stream; 0 for one text
+  /// Given the primary indexes in order, before the output appears. If it throws, it does not.
+  std::function<void(std::span<const std::uint64_t>)> on_primaries = nullptr;
 };
 
 Stats bwt_file(const std::string& input, const std::string& output,
                const BwtFileOptions& format = {}, const Options& options = {});
 
+/// A container needs none of these.
 struct UnbwtFileOptions {
   std::optional<std::uint64_t> raw_primary = std::nullopt;  ///< set: `input` is raw bytes
+  Form form = Form::plain;
+  std::uint64_t block_size = 0;      ///< not 0: `input` is raw blocks of this size
+  std::string primaries_input = {};  ///< a path to the blocks' primary indexes, one a line
 };
 
 Stats unbwt_file(const std::string& input, const std::string& output,

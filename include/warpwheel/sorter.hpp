@@ -1,59 +1,60 @@
 // Suffix arrays and the Burrows-Wheeler transform of texts in memory.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
-#include <type_traits>
 
 #include "warpwheel/device.hpp"
+#include "warpwheel/spans.hpp"
 
 namespace warpwheel {
 
-/// An array of 32- or 64-bit unsigned integers: a span or a vector of either converts to it.
-template <class Narrow, class Wide>
-class BasicIndexSpan {
- public:
-  BasicIndexSpan() = default;
-
-  template <class Range>
-  requires std::is_convertible_v<Range, std::span<Narrow>> BasicIndexSpan(Range&& range)
-      : narrow_(std::forward<Range>(range)) {}
-
-  template <class Range>
-  requires std::is_convertible_v<Range, std::span<Wide>> BasicIndexSpan(Range&& range)
-      : wide_(std::forward<Range>(range)) {}
-
-  std::size_t size() const { return narrow_.size() + wide_.size(); }
-  bool empty() const { return size() == 0; }
-
-  /// At most one of the two is not empty.
-  std::span<Narrow> narrow() const { return narrow_; }
-  std::span<Wide> wide() const { return wide_; }
-
-  std::span<const std::byte> bytes() const {
-    return wide_.empty() ? std::as_bytes(narrow_) : std::as_bytes(wide_);
-  }
-
- private:
-  std::span<Narrow> narrow_;
-  std::span<Wide> wide_;
+enum class Form {
+  /// Sorts suffixes; a prefix sorts before the longer one. "banana" has the transform "annbaa" and
+  /// the primary index 4, as in libsais and libcubwt. Rows count from 1.
+  plain,
+  /// Sorts rotations, equal ones by position. "banana" has the transform "nnbaaa" and the primary
+  /// index 3, the row of the text itself, as in bzip2. Rows count from 0.
+  cyclic,
 };
 
-using IndexSpan = BasicIndexSpan<std::uint32_t, std::uint64_t>;
-using ConstIndexSpan = BasicIndexSpan<const std::uint32_t, const std::uint64_t>;
+/// What a Sorter is made for. Memory is set aside by these, and a budget is judged by them.
+struct Workload {
+  /// In bytes; for packed symbols, their number.
+  std::uint64_t max_length;
+  Form form = Form::plain;
+  bool lcp = false;
+  bool inverse_only = false;  ///< unbwt alone, which can do with less
+};
+
+/// What Sorter::suffix_array can give besides. Each has n entries, or none if it is not wanted.
+struct SuffixArrayExtras {
+  IndexSpan inverse = {};  ///< the row of each position, from 0
+  IndexSpan lcp = {};      ///< the common prefix of rows i - 1 and i; entry 0 is 0
+  Form form = Form::plain;
+};
 
 /// What Sorter::bwt can give besides the transform. An empty array is not wanted.
 struct BwtExtras {
   /// n entries.
   IndexSpan suffix_array = {};
-  /// ceil(n / sample_step) entries. Entry j is the row of suffix j * sample_step, counted from 1
-  /// like the primary index: the auxiliary indexes of libsais and libcubwt.
+  /// ceil(n / sample_step) entries. Entry j is the row of suffix j * sample_step, counted like the
+  /// primary index: the auxiliary indexes of libsais and libcubwt.
   IndexSpan samples = {};
   std::uint64_t sample_step = 1;
+  Form form = Form::plain;
+};
+
+/// Is given an output's bytes in order, on the caller's thread. It may throw to stop the call.
+using Writer = std::function<void(std::span<const std::uint8_t>)>;
+
+struct SuffixArrayStreams {
+  Writer positions;
+  Writer lcp = nullptr;
+  unsigned width = 64;     ///< bits of an entry in both: 32 or 64
+  IndexSpan inverse = {};  ///< has no order to be written in
+  Form form = Form::plain;
 };
 
 /// Owns the working storage for texts up to a length, and reuses it for every call.
@@ -65,25 +66,41 @@ class Sorter {
  public:
   /// @throw InvalidArgument, OutOfMemory, DeviceError
   explicit Sorter(std::uint64_t max_length, Options options = {});
+  Sorter(const Workload& workload, Options options);
   Sorter(Sorter&& other) noexcept;
   Sorter& operator=(Sorter&& other) noexcept;
   ~Sorter();
 
-  /// The storage that a Sorter for this length takes on its device.
+  /// The storage that a Sorter for this length takes on its device, if nothing limits it.
   static std::uint64_t storage_bytes(std::uint64_t max_length);
+  /// The smallest Options::memory that works for any text, on the CPU or a GPU.
+  static std::uint64_t least_memory(const Workload& workload, Device::Kind kind);
 
-  /// Writes the n positions in the order of their suffixes. A prefix sorts before the longer one.
-  void suffix_array(std::span<const std::uint8_t> text, IndexSpan positions);
+  /// Writes the n positions in the order of their suffixes. The arrays overlap nothing.
+  void suffix_array(SymbolSpan text, IndexSpan positions, const SuffixArrayExtras& extras = {});
+  /// The same, a slab at a time, so that no whole array is held.
+  void stream_suffix_array(SymbolSpan text, const SuffixArrayStreams& streams);
 
-  /// Writes the n bytes of the transform, and returns the primary index: "banana" gives "annbaa"
-  /// and 4, and the empty text 0. `transform` may be `text`; the extras overlap nothing.
-  std::uint64_t bwt(std::span<const std::uint8_t> text, std::span<std::uint8_t> transform,
+  /// Writes a byte for each symbol, of 8 bits at most, and returns the primary index; that of the
+  /// empty text is 0. `transform` may be `text`; the extras overlap nothing.
+  std::uint64_t bwt(SymbolSpan text, std::span<std::uint8_t> transform,
                     const BwtExtras& extras = {});
+  std::uint64_t stream_bwt(SymbolSpan text, const Writer& transform, Form form = Form::plain);
 
   /// The inverse of bwt. `text` may be `transform`.
   /// @throw InvalidData if the primary index is out of range, or no text has this transform
   void unbwt(std::span<const std::uint8_t> transform, std::span<std::uint8_t> text,
-             std::uint64_t primary);
+             std::uint64_t primary, Form form = Form::plain);
+
+  /// Transforms blocks that lie one after another, each by itself, many to a launch. Only the
+  /// longest must be within max_length; a Sorter made for tens of megabytes is the fastest.
+  /// `lengths` and `primaries` are in host memory, with an entry for each block.
+  void bwt_blocks(std::span<const std::uint8_t> texts, std::span<const std::uint64_t> lengths,
+                  std::span<std::uint8_t> transforms, std::span<std::uint64_t> primaries,
+                  Form form = Form::plain);
+  void unbwt_blocks(std::span<const std::uint8_t> transforms,
+                    std::span<const std::uint64_t> lengths, std::span<std::uint8_t> texts,
+                    std::span<const std::uint64_t> primaries, Form form = Form::plain);
 
   std::uint64_t max_length() const;
   /// The device in use: never `automatic`.

@@ -10,7 +10,8 @@ class Arena {
  public:
   static constexpr size_t alignment = 256;
 
-  explicit Arena(Span<u8> storage) : next_(storage.data()), left_(storage.size()) {}
+  explicit Arena(Span<u8> storage)
+      : next_(storage.data()), left_(storage.size() / alignment * alignment) {}
 
   /// The memory is not initialised.
   template <class T>
@@ -23,12 +24,29 @@ class Arena {
     return taken;
   }
 
+  /// The end of what is left, without taking it. It is aligned if `bytes` is.
+  Span<u8> last(size_t bytes) const { return {next_ + left_ - bytes, bytes}; }
+
   size_t bytes_left() const { return left_; }
 
  private:
   u8* next_;
   size_t left_;
 };
+
+/// From `arena` if that leaves `reserve` bytes of it, else from the host until the call ends.
+template <class T, class Backend>
+Span<T> take_or_spill(Backend& backend, Arena& arena, size_t count, size_t reserve) {
+  const size_t bytes = count * sizeof(T) + Arena::alignment;
+  if (count == 0 || bytes + reserve <= arena.bytes_left()) return arena.take<T>(count);
+  return Arena(backend.spill(bytes)).take<T>(count);
+}
+
+/// An arena of `bytes` or more: this one if it has as many, else one on the host.
+template <class Backend>
+Arena arena_or_spill(Backend& backend, const Arena& arena, size_t bytes) {
+  return bytes <= arena.bytes_left() ? arena : Arena(backend.spill(bytes + Arena::alignment));
+}
 
 /// The largest count up to `limit` that `fits`, which holds for all smaller counts; else 0.
 template <class Fits>
@@ -48,6 +66,11 @@ size_t largest_fitting(size_t limit, Fits fits) {
 template <class Backend, class T>
 void fill(Backend& backend, Span<T> values, T value) {
   backend.for_each(values.size(), [=] WW_HD(size_t i) { values[i] = value; });
+}
+
+template <class Backend, class T>
+void copy_values(Backend& backend, Span<const T> values, T* target) {
+  backend.for_each(values.size(), [=] WW_HD(size_t i) { target[i] = values[i]; });
 }
 
 }  // namespace warpwheel::detail

@@ -9,6 +9,7 @@
 
 #include "backend/arena.hpp"
 #include "backend/serial_block.hpp"
+#include "backend/spill.hpp"
 #include "io/mapping.hpp"
 #include "io/thread_pool.hpp"
 
@@ -18,6 +19,7 @@ template <class Schedule = InOrder>
 class CpuBackend {
  public:
   using Block = SerialBlock<Schedule>;
+  static constexpr bool is_gpu = Schedule::imitates_gpu;
   /// What load_quad asks of an address.
   static constexpr size_t load_alignment = 1;
   /// Dependent reads that one thread should keep in flight.
@@ -28,16 +30,29 @@ class CpuBackend {
   CpuBackend(size_t storage_bytes, unsigned threads)
       : storage_(Mapping::anonymous(storage_bytes)),
         pool_(threads),
-        block_memory_(Mapping::anonymous(pool_.size() * block_bytes)) {}
+        block_memory_(Mapping::anonymous(pool_.size() * block_bytes)),
+        spill_([](size_t bytes) {
+          const auto mapping = std::make_shared<Mapping>(Mapping::anonymous(bytes));
+          return std::shared_ptr<void>(mapping, mapping->bytes().data());
+        }) {}
 
   /// Held for the length of a call.
   struct Scope {
     explicit Scope(CpuBackend& backend) {
+      backend.spill_.release();
       Schedule::prepare(backend.storage_.bytes().data(), backend.storage_.bytes().size());
     }
   };
 
   Arena arena() const { return Arena({storage_.bytes().data(), storage_.bytes().size()}); }
+  /// Host memory that the back end's code can use, slowly if it is a GPU's, until the call ends.
+  Span<u8> spill(size_t bytes) {
+    const Span<u8> memory = spill_.take(bytes);
+    Schedule::prepare(memory.data(), bytes);
+    return memory;
+  }
+  Spill& spills() { return spill_; }
+
   static size_t shared_limit() { return block_bytes - Block::lane_bytes; }
   size_t resident_blocks(const Grid& /*grid*/) const { return pool_.size(); }
   /// How many calls of a for_each run at once.
@@ -73,6 +88,8 @@ class CpuBackend {
     });
   }
 
+  static size_t scan_bytes(size_t /*count*/) { return 0; }
+  /// Of fewer than 2^31 values, modulo 2^32.
   static void exclusive_scan(Span<u32> values, Arena /*scratch*/) {
     u32 sum = 0;
     for (size_t i = 0; i < values.size(); ++i) values[i] = std::exchange(sum, sum + values[i]);
@@ -96,6 +113,19 @@ class CpuBackend {
   /// From the caller's memory.
   void upload(void* target, const void* source, size_t bytes) { download(target, source, bytes); }
 
+  /// Like upload, but beside earlier and later work, which leaves the target alone. Work that is
+  /// queued after await_uploads sees the bytes.
+  void upload_beside(void* target, const void* source, size_t bytes) {
+    download(target, source, bytes);
+  }
+  static void await_uploads() {}
+
+  /// Gives `source` to write(std::span) in order, on the caller's thread.
+  template <class Write>
+  static void stream(Span<const u8> source, const Write& write) {
+    write({source.data(), source.size()});
+  }
+
   /// To the caller's memory, beside later work. The source must stay until finish_downloads.
   void download(void* target, const void* source, size_t bytes) {
     visit(Span<const u8>(static_cast<const u8*>(source), bytes), [=](size_t first, auto piece) {
@@ -118,11 +148,12 @@ class CpuBackend {
   static void finish() {}
 
  private:
-  static constexpr size_t block_bytes = size_t{320} << 10;
+  static constexpr size_t block_bytes = cpu_bytes_per_thread;
 
   Mapping storage_;
   ThreadPool pool_;
   Mapping block_memory_;
+  Spill spill_;
 };
 
 }  // namespace warpwheel::detail

@@ -130,7 +130,7 @@ WW_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-// Relaxed atomics on memory that all blocks see. Each returns the old value.
+// Relaxed atomics on memory that all blocks see. Those with a result return the old value.
 
 WW_INLINE u32 atomic_add(u32& target, u32 value) {
 #ifdef __CUDA_ARCH__
@@ -138,6 +138,41 @@ WW_INLINE u32 atomic_add(u32& target, u32 value) {
 #else
   return __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
 #endif
+}
+
+WW_INLINE u64 atomic_add(u64& target, u64 value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(reinterpret_cast<unsigned long long*>(&target), value);
+#else
+  return __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+WW_INLINE u64 atomic_load(const u64& source) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<const volatile u64*>(&source);
+#else
+  return __atomic_load_n(&source, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Replaces the target by update(target), which may be called several times.
+template <class Update>
+WW_INLINE void atomic_update(u64& target, Update update) {
+  for (u64 old = atomic_load(target), value = update(old); value != old; value = update(old)) {
+#ifdef __CUDA_ARCH__
+    const u64 expected = old;
+    old = atomicCAS(reinterpret_cast<unsigned long long*>(&target), expected, value);
+    if (old == expected) return;
+#else
+    if (__atomic_compare_exchange_n(&target, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      return;
+#endif
+  }
+}
+
+WW_INLINE void atomic_min(u64& target, u64 value) {
+  atomic_update(target, [=](u64 old) { return min_of(old, value); });
 }
 
 WW_INLINE u32 atomic_or(u32& target, u32 value) {
@@ -175,6 +210,9 @@ struct Grid {
   u32 threads;
   size_t shared_bytes;
 };
+
+/// The CPU back end's stand-in for shared memory and registers.
+constexpr size_t cpu_bytes_per_thread = size_t{320} << 10;
 
 /// What an array takes of a block's shared memory.
 template <class T>

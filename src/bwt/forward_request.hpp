@@ -1,35 +1,56 @@
 // What a caller asks of a forward job.
 #pragma once
 
-#include "backend/span.hpp"
+#include "backend/transfer.hpp"
+#include "text/symbols.hpp"
 
 namespace warpwheel::detail {
 
-/// The caller's array of 32- or 64-bit integers, wherever it is.
+/// An array of 32- or 64-bit integers.
 struct IndexArray {
-  u32* narrow;
-  u64* wide;
+  void* data = nullptr;
+  u32 item_bytes = 4;
 
-  WW_INLINE const void* address() const {
-    return narrow != nullptr ? static_cast<void*>(narrow) : wide;
-  }
-  WW_INLINE void store(size_t i, u32 value) const {
-    if (narrow != nullptr) {
-      narrow[i] = value;
+  WW_INLINE void store(size_t i, u64 value) const {
+    if (item_bytes == 4) {
+      static_cast<u32*>(data)[i] = static_cast<u32>(value);
     } else {
-      wide[i] = value;
+      static_cast<u64*>(data)[i] = value;
     }
   }
 };
 
+/// An array that is written in the order of the rows.
+struct RowArray {
+  Destination target = {};
+  u32 item_bytes = 4;
+};
+
+/// The row of every `step`-th suffix, plus `added`.
+struct RowSamples {
+  IndexArray target = {};
+  u64 step = 1;
+  u32 added = 0;
+};
+
 /// Outputs that are null are not wanted.
 struct ForwardRequest {
-  Span<const u8> text;  // not empty
-  u8* transform;
-  bool overwrites_text;
-  IndexArray suffix_array;
-  IndexArray samples;
-  u32 sample_step;
+  Symbols text;  // not empty
+  bool cyclic = false;
+  Destination transform = {};
+  bool overwrites_text = false;
+  RowArray suffix_array = {};
+  RowArray lcp = {};
+  RowSamples samples = {};
+};
+
+/// Independent blocks, one after another, in either direction.
+struct BlocksRequest {
+  const u8* source;
+  u8* target;
+  bool overwrites_source;
+  Span<const u64> lengths;
+  bool cyclic;
 };
 
 }  // namespace warpwheel::detail

@@ -1,140 +1,208 @@
-// The inverse transform: walks the LF cycle in pieces, ranks the pieces, and copies them to their
-// places. Any bytes give a permutation; it is one cycle exactly when they are some text's BWT.
-// Cost: one scattered read for each symbol. Scratch: about 7.3 bytes a symbol.
+// The inverse transform: walks the LF cycle in pieces, ranks the pieces, and puts them in place.
+//
+// With about 7 bytes a symbol, a step is one scattered read. With less, steps count symbols in the
+// transform itself, and the cycle is walked twice: to measure the pieces, then to write them.
 #pragma once
 
-#include <utility>
-
 #include "backend/monitor.hpp"
-#include "bwt/lf_walk.hpp"
+#include "bwt/inverse_request.hpp"
+#include "bwt/pieces.hpp"
 #include "sort/tuning.hpp"
-#include "text/pack.hpp"
 
 namespace warpwheel::detail {
 
-struct StorePlace {
-  Span<u32> places;
-  WW_INLINE void operator()(size_t i, u32 place) const { places[i] = place; }
-};
+template <class Backend>
+Closure find_closure(Backend& backend, const InverseRequest& request, Span<const u8> transform,
+                     Arena arena) {
+  if (!request.cyclic) return Closure::plain(0, request.primary);
+  const Span<u64> copies = arena.take<u64>(1);
+  fill(backend, copies, u64{transform.size()});
+  backend.launch(CountCopies{TiledText(transform), copies});
+  return Closure::cyclic(0, request.primary, backend.read(copies.data()));
+}
 
-/// Where pieces lie in the text. Hubs are a sample of the pieces, and each leads those after it.
-struct PiecePlaces {
-  struct Offset {
-    alignas(8) u32 hub;
-    u32 symbols;  // between the hub's start and the piece's
+/// A segment's tile offsets, their scan, and small change.
+inline size_t bytes_to_link(u64 length, const Tuning& tuning) {
+  return min_of(length, u64{1} << tuning.segment_bits) / 7 + (size_t{16} << 10);
+}
+
+/// Links each segment while the next one arrives.
+template <class Backend>
+LinkedSteps link_transform(Backend& backend, const InverseRequest& request, Span<u32> links,
+                           const SegmentPlaces& segments, Span<u8> copy, Arena arena) {
+  const size_t n = links.size();
+  const size_t segment = size_t{1} << segments.bits;
+  const Span<const u8> transform = copy.empty() ? request.transform : Span<const u8>(copy);
+  const auto upload = [&](size_t first) {
+    if (first >= copy.size()) return;
+    backend.upload_beside(&copy[first], &request.transform[first], min_of(segment, n - first));
   };
-  Span<Offset> offsets;
-  Span<Piece> hubs;  // `length` counts the symbols from the hub to the end of the cycle
-
-  WW_INLINE u32 end_of(size_t piece) const {
-    return hubs[offsets[piece].hub].length - offsets[piece].symbols;
-  }
-};
-
-/// List ranking: a short walk from each hub to the next, then pointer jumping over the hubs.
-template <class Backend>
-PiecePlaces place_pieces(Backend& backend, Span<const Piece> pieces, u32 start_count,
-                         Arena& arena) {
-  constexpr u32 jumps = 8;
-  const SparseIndexes hub_pieces{3};
-  const u32 hub_count = hub_pieces.count_below(start_count);
-  const auto offsets = arena.take<PiecePlaces::Offset>(pieces.size());
-  Span<Piece> hubs = arena.take<Piece>(hub_count);
-  Span<Piece> jumped = arena.take<Piece>(hub_count);
-  backend.for_each(hub_count, [=] WW_HD(size_t i) {
-    const auto hub = static_cast<u32>(i);
-    u32 piece = hub_pieces.at(hub);
-    u32 symbols = 0;
-    if (piece >= start_count) {
-      hubs[i] = {0, 0};
-      return;
-    }
-    do {
-      offsets[piece] = {hub, symbols};
-      const Piece link = pieces[piece];
-      symbols += link.length;
-      piece = link.next;
-    } while (piece >= start_count || !hub_pieces.contains(piece));
-    hubs[i] = {piece >> hub_pieces.bits, symbols};
-  });
-  for (size_t reach = 1; reach < hub_count; reach *= jumps) {
-    backend.for_each(hub_count, [=] WW_HD(size_t i) {
-      Piece link = hubs[i];
-      for (u32 jump = 1; jump < jumps && link.next != 0; ++jump) {
-        const Piece next = hubs[link.next];
-        link = {next.next, link.length + next.length};
-      }
-      jumped[i] = link;
-    });
-    std::swap(hubs, jumped);
-  }
-  return {offsets, hubs};
-}
-
-template <class Backend>
-void copy_pieces(Backend& backend, Span<const Piece> pieces, PiecePlaces places,
-                 Span<const Quad> slots, u32 slot_bits, Span<u8> text) {
-  const Span<const u8> symbols(reinterpret_cast<const u8*>(slots.data()), slots.bytes());
-  backend.for_each(pieces.size() * Backend::lanes_per_copy, [=] WW_HD(size_t i) {
-    const size_t piece = i / Backend::lanes_per_copy;
-    const u32 length = pieces[piece].length;
-    if (length == 0) return;
-    const u32 last = places.end_of(piece) - 1;
-    for (u32 k = i % Backend::lanes_per_copy; k < length; k += Backend::lanes_per_copy) {
-      text[last - k] = symbols[(piece << slot_bits) + k];
-    }
-  });
-}
-
-/// Writes the text, or returns false and writes nothing if there is none with this transform.
-/// The transform is not empty, and `primary` is from 1 to its length.
-template <class Backend>
-bool invert_bwt(Backend& backend, Span<const u8> source, u32 primary, u8* target,
-                const Tuning& tuning, Monitor& monitor) {
-  const auto n = static_cast<u32>(source.size());
-  Arena arena = backend.arena();
-  FirstColumn column{arena.take<u32>(byte_values), arena.take<u8>(FirstColumn::cells), 0};
-  const Span<u32> places = arena.take<u32>(n);
-  {
-    monitor.stage("count");
+  upload(0);
+  for (size_t first = 0; first < n; first += segment) {
+    backend.await_uploads();
+    upload(first + segment);
     Arena scratch = arena;
-    const Span<const u8> transform = bring_in(backend, source, scratch);
-    const TileOffsets offsets = find_tile_offsets(backend, transform, scratch);
-    column = find_first_column(backend, offsets, n, column);
-    backend.launch(PlaceSymbols<StorePlace>{transform, offsets, {places}});
+    const TiledText tiled(transform.subspan(first, min_of(segment, n - first)));
+    const auto totals = segments.counts.subspan(first / segment * byte_values, byte_values);
+    const Span<const u32> offsets = find_tile_offsets(backend, tiled, totals, scratch);
+    backend.launch(
+        PlaceSymbols<StoreLink>{tiled, offsets, true, {links.subspan(first, tiled.text.size())}});
   }
+  sum_segments(backend, segments);
+  return {links, segments, find_closure(backend, request, transform, arena)};
+}
+
+template <class Backend>
+bool invert_by_links(Backend& backend, const InverseRequest& request, const SegmentPlaces& segments,
+                     u32 walk_bits, const Tuning& tuning, Monitor& monitor, Arena arena) {
+  const size_t n = request.transform.size();
+  const Span<u32> links = take_or_spill<u32>(backend, arena, n, bytes_to_link(n, tuning));
+  // The copy of the transform lies where the walks will write.
+  const Arena for_walks =
+      arena_or_spill(backend, arena, bytes_to_walk(n, walk_bits) + bytes_to_link(n, tuning));
+  Arena scratch = for_walks;
+  const Span<u8> copy = scratch.take<u8>(can_load(backend, request.transform.data()) ? 0 : n);
+  const bool walks_spill = for_walks.last(0).data() != arena.last(0).data();
+  const LinkedSteps steps =
+      link_transform(backend, request, links, segments, copy, walks_spill ? arena : scratch);
 
   monitor.stage("walk");
   monitor.progress(0.2);
-  // Longer walks make fewer pieces, but the longest holds up a small input.
-  const u32 by_size = n < 1U << 24 ? 5 : n < 1U << 27 ? 6 : 7;
-  const SparseIndexes starts{tuning.walk_bits != 0 ? tuning.walk_bits : by_size};
-  const u32 start_count = starts.count_below(n);
-  const Span<Piece> all_pieces = arena.take<Piece>(size_t{2} * start_count);
-  const Span<Quad> slots = arena.take<Quad>(all_pieces.size() << (starts.bits - 4));
-  const Span<WalkCounts> counts = arena.take<WalkCounts>(1);
-  fill(backend, counts, WalkCounts{});
-  backend.for_each(
-      min_of<size_t>(start_count, backend.resident_threads()),
-      WalkCycle<Backend::walks_per_thread>{places, primary, column, starts, start_count, all_pieces,
-                                           slots, counts.data()},
-      true);
-  const auto pieces = all_pieces.subspan(0, start_count + backend.read(counts.data()).extra_pieces);
-
+  const auto walked = walk_text(backend, steps, steps.closure.low, walk_bits, for_walks);
+  if (!walked) return false;
   monitor.stage("join");
   monitor.progress(0.9);
-  const PiecePlaces piece_places = place_pieces(backend, pieces, start_count, arena);
-  if (backend.read(piece_places.hubs.data()).length != n) return false;
-  const bool direct = backend.can_address(target);
-  const Span<u8> text(direct ? target : reinterpret_cast<u8*>(places.data()), n);
-  copy_pieces(backend, pieces, piece_places, slots, starts.bits, text);
-  if (!direct) {
-    monitor.stage("download");
-    backend.download(target, text.data(), n);
+  if (backend.can_address(request.text)) {
+    walked->copy(backend, 0, n, {request.text, n});
+    return true;
   }
+  // The first fifth travels while the rest is put together.
+  const Span<u8> text(reinterpret_cast<u8*>(links.data()), n);
+  const size_t front = n >> tuning.segment_bits == 0 ? 0 : n / 5 / 4096 * 4096;
+  if (front != 0) walked->copy(backend, 0, front, text);
+  backend.download(request.text, text.data(), front);
+  walked->copy(backend, front, n, text);
+  backend.download(request.text + front, &text[front], n - front);
+  return true;
+}
+
+/// Gives the codes of the bytes that occur, and returns their number.
+template <class Backend>
+u32 find_codes(Backend& backend, const SegmentPlaces& segments, Span<u8> code_of_byte) {
+  const auto totals =
+      backend.read(reinterpret_cast<const Array<u64, byte_values>*>(segments.totals.data()));
+  Array<u8, byte_values> codes{};
+  u32 count = 0;
+  for (u32 byte = 0; byte < byte_values; ++byte) {
+    codes[byte] = static_cast<u8>(count);
+    count += totals[byte] != 0 ? 1 : 0;
+  }
+  backend.for_each(byte_values,
+                   [=] WW_HD(size_t i) { code_of_byte[i] = codes[static_cast<u32>(i)]; });
+  return count;
+}
+
+/// Takes up to `bytes` of `arena`.
+template <class Backend>
+CountedSteps count_transform(Backend& backend, const InverseRequest& request,
+                             Span<const u8> transform, const SegmentPlaces& segments, size_t bytes,
+                             Arena& arena) {
+  backend.launch(
+      CountSymbols<StoreCounts>{TiledText(transform), {{}, segments.counts, segments.bits}});
+  sum_segments(backend, segments);
+  const Span<u8> code_of_byte = arena.take<u8>(byte_values);
+  const u32 codes = find_codes(backend, segments, code_of_byte);
+  const auto stretches_of = [&](u32 bits) { return ceil_div(transform.size(), size_t{1} << bits); };
+  u32 bits = 5;
+  while (codes * stretches_of(bits) > min_of<size_t>(bytes / sizeof(u32), (1U << 31) - 1)) ++bits;
+  const size_t stretches = stretches_of(bits);
+  const Span<u32> counts = arena.take<u32>(codes * stretches);
+  fill(backend, counts, 0U);
+  backend.for_each(stretches, [=] WW_HD(size_t stretch) {
+    for (size_t i = stretch << bits; i < (stretch + 1) << bits && i < transform.size(); ++i) {
+      ++counts[code_of_byte[transform[i]] * stretches + stretch];
+    }
+  });
+  backend.exclusive_scan(counts, arena);
+  return {transform,
+          counts,
+          code_of_byte,
+          stretches,
+          bits,
+          segments,
+          find_closure(backend, request, transform, arena)};
+}
+
+template <class Backend>
+bool invert_by_counts(Backend& backend, const InverseRequest& request,
+                      const SegmentPlaces& segments, Monitor& monitor, Arena arena) {
+  const size_t n = request.transform.size();
+  Span<const u8> transform = request.transform;
+  if (request.overwrites_transform || !can_load(backend, transform.data())) {
+    const Span<u8> copy = take_or_spill<u8>(backend, arena, n, least_bytes_to_invert(n));
+    backend.upload(copy.data(), transform.data(), n);
+    transform = copy;
+  }
+  const CountedSteps steps =
+      count_transform(backend, request, transform, segments, arena.bytes_left() / 3 * 2, arena);
+
+  monitor.stage("walk");
+  monitor.progress(0.1);
+  const SparseIndexes starts{default_walk_bits(n) + 4, steps.closure.low};
+  const Span<Piece> pieces = arena.take<Piece>(starts.count_below(n));
+  backend.for_each(pieces.size(), [=] WW_HD(size_t start) {
+    u64 index = starts.at(static_cast<u32>(start));
+    u32 length = 0;
+    for (; index < n && (length == 0 || !starts.contains(index)); ++length)
+      index = steps(index).next;
+    pieces[start] = {length == 0 ? 0 : starts.number_of(index), length};
+  });
+  const auto placed = place_pieces(backend, pieces, starts.count_below(n), n, arena);
+  if (!placed) return false;
+
+  monitor.stage("join");
+  monitor.progress(0.5);
+  const PiecePlaces places = *placed;
+  const bool direct = backend.can_address(request.text);
+  const Span<u8> window =
+      direct ? Span<u8>(request.text, n) : arena.take<u8>(min_of(n, arena.bytes_left()));
+  for (size_t first = 0; first < n; first += window.size()) {
+    const size_t last = min_of(n, first + window.size());
+    backend.for_each(pieces.size(), [=] WW_HD(size_t piece) {
+      if (pieces[piece].length == 0) return;
+      u64 end = places.end_of(piece);
+      const u64 begin = max_of<u64>(first, end - pieces[piece].length);
+      for (u64 index = starts.at(static_cast<u32>(piece)); end > begin && begin < last;) {
+        const Step step = steps(index);
+        if (--end < last) window[end - first] = static_cast<u8>(step.symbol);
+        index = step.next;
+      }
+    });
+    if (!direct) backend.download(request.text + first, window.data(), last - first);
+    backend.finish_downloads();
+  }
+  return true;
+}
+
+/// Writes the text, or returns false and writes nothing if there is none with this transform.
+template <class Backend>
+bool run_inverse(Backend& backend, const InverseRequest& request, const Tuning& tuning,
+                 Monitor& monitor, Arena arena) {
+  const size_t n = request.transform.size();
+  monitor.stage("count");
+  const SegmentPlaces segments(backend, n, tuning.segment_bits, arena);
+  const u32 walk_bits = tuning.walk_bits != 0 ? tuning.walk_bits : default_walk_bits(n);
+  const size_t for_links = 4 * n + bytes_to_walk(n, walk_bits) + bytes_to_link(n, tuning) + 1024;
+  const size_t for_counts = least_bytes_to_invert(n) + (Backend::is_gpu ? n + 1024 : 0);
+  // Where neither fits, links on the host cost the fewest trips over the bus.
+  const bool by_links =
+      for_links <= arena.bytes_left() || (Backend::is_gpu && for_counts > arena.bytes_left());
+  const bool valid =
+      by_links ? invert_by_links(backend, request, segments, walk_bits, tuning, monitor, arena)
+               : invert_by_counts(backend, request, segments, monitor, arena);
   backend.finish();
   backend.finish_downloads();
-  return true;
+  return valid;
 }
 
 }  // namespace warpwheel::detail

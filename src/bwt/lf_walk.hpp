@@ -1,33 +1,28 @@
 // Walks the LF cycle of a transform from many starts at once, and records the text in pieces.
 #pragma once
 
-#include "text/symbol_counts.hpp"
+#include "bwt/lf_steps.hpp"
 
 namespace warpwheel::detail {
 
 /// One index out of each 2^bits, at an offset that looks random: evenly spaced ones fall in step
-/// with periodic texts and leave very long gaps. Index 0 is among them.
+/// with periodic texts and leave very long gaps. `origin` trades places with index 0, the first.
 struct SparseIndexes {
   u32 bits;
+  u64 origin = 0;
 
-  WW_INLINE u32 at(u32 number) const { return number << bits | scramble(number) >> (32 - bits); }
-  WW_INLINE bool contains(u32 index) const { return at(index >> bits) == index; }
-  u32 count_below(u32 end) const { return ceil_div(end, 1U << bits); }  // the last may reach `end`
-};
-
-/// Finds the symbol at a place in the sorted transform.
-struct FirstColumn {
-  static constexpr u32 cells = 1024;
-  Span<u32> ends;         // of each symbol's places
-  Span<u8> cell_symbols;  // at the first place of each cell
-  u32 cell_bits;
-
-  WW_INLINE u32 search(u32 symbol, u32 place) const {
-    while (ends[symbol] <= place) ++symbol;
-    return symbol;
+  /// The last may reach `end`.
+  u32 count_below(u64 end) const { return static_cast<u32>(ceil_div(end, u64{1} << bits)); }
+  WW_INLINE u64 at(u32 number) const { return traded(u64{number} << bits | offset(number)); }
+  WW_INLINE u32 number_of(u64 index) const { return static_cast<u32>(traded(index) >> bits); }
+  WW_INLINE bool contains(u64 index) const {
+    return (static_cast<u32>(traded(index)) & ((1U << bits) - 1)) == offset(number_of(index));
   }
-  WW_INLINE u32 symbol_at(u32 place) const {
-    return search(cell_symbols[place >> cell_bits], place);
+
+ private:
+  WW_INLINE u32 offset(u32 number) const { return scramble(number) >> (32 - bits); }
+  WW_INLINE u64 traded(u64 index) const {
+    return index == origin ? 0 : index == 0 ? origin : index;
   }
 };
 
@@ -47,9 +42,7 @@ struct WalkCounts {
 template <int Walks>
 struct WalkCycle {
   static constexpr u32 burst = 32;  // symbols that are stored at once, a whole sector
-  Span<const u32> places;           // of each symbol of the transform, when sorted
-  u32 primary;
-  FirstColumn column;
+  LinkedSteps steps;
   SparseIndexes starts;
   u32 start_count;
   Span<Piece> pieces;
@@ -57,16 +50,11 @@ struct WalkCycle {
   WalkCounts* counts;
 
   struct Walk {
-    u32 index = 0;
+    u64 index = 0;
     u32 piece = 0;
     u32 length = 0;
     bool active = false;
   };
-
-  /// The transform lacks the primary row, and reaching that row closes the cycle.
-  WW_INLINE u32 index_at(u32 place) const {
-    return place >= primary ? place : place + 1 == primary ? 0 : place + 1;
-  }
 
   WW_INLINE void operator()(size_t /*thread*/) const {
     Array<Walk, Walks> walks;
@@ -84,7 +72,7 @@ struct WalkCycle {
   WW_INLINE bool restart(Walk& walk) const {
     const u32 start = atomic_add(counts->starts_taken, 1);
     if (start >= start_count) return false;
-    walk = {starts.at(start), start, 0, starts.at(start) < places.size()};
+    walk = {starts.at(start), start, 0, starts.at(start) < steps.links.size()};
     if (!walk.active) pieces[start] = {0, 0};
     return walk.active;
   }
@@ -93,16 +81,16 @@ struct WalkCycle {
     const Array<Walk, Walks> before = walks;
     Array<Array<Quad, burst / 16>, Walks> symbols{};
     WW_UNROLL
-    for (u32 step = 0; step < burst; ++step) {
+    for (u32 i = 0; i < burst; ++i) {
       for (u32 w = 0; w < Walks; ++w) {
         Walk& walk = walks[w];
         if (!walk.active) continue;
-        const u32 place = places[walk.index];
-        walk.index = index_at(place);
-        if (Walks > 1) prefetch(&places[walk.index]);
+        const Step step = steps(walk.index);
+        walk.index = step.next;
+        if (Walks > 1) steps.prefetch(walk.index);
         walk.active = !starts.contains(walk.index);
         ++walk.length;
-        symbols[w][step / 16][step / 4 % 4] |= column.symbol_at(place) << (step % 4 * 8);
+        symbols[w][i / 16][i / 4 % 4] |= step.symbol << (i % 4 * 8);
       }
     }
     for (u32 w = 0; w < Walks; ++w) {
@@ -112,7 +100,7 @@ struct WalkCycle {
       slots[quad] = symbols[w][0];
       slots[quad + 1] = symbols[w][1];
       if (!walk.active) {
-        pieces[walk.piece] = {walk.index >> starts.bits, walk.length};
+        pieces[walk.piece] = {starts.number_of(walk.index), walk.length};
       } else if (walk.length == 1U << starts.bits) {
         const u32 extra = start_count + atomic_add(counts->extra_pieces, 1);
         pieces[walk.piece] = {extra, walk.length};
@@ -121,24 +109,5 @@ struct WalkCycle {
     }
   }
 };
-
-template <class Backend>
-FirstColumn find_first_column(Backend& backend, const TileOffsets& offsets, u32 length,
-                              FirstColumn column) {
-  column.cell_bits = ceil_log2(ceil_div(length, FirstColumn::cells));
-  backend.for_each(byte_values, [=] WW_HD(size_t symbol) {
-    const auto next = static_cast<u32>(symbol + 1);
-    column.ends[symbol] = next < byte_values ? offsets.at(0, next) : length;
-  });
-  backend.for_each(ceil_div(length, 1U << column.cell_bits), [=] WW_HD(size_t cell) {
-    const auto place = static_cast<u32>(cell << column.cell_bits);
-    u32 symbol = 0;
-    for (u32 step = byte_values / 2; step > 0; step /= 2) {
-      if (column.ends[symbol + step - 1] <= place) symbol += step;
-    }
-    column.cell_symbols[cell] = static_cast<u8>(symbol);
-  });
-  return column;
-}
 
 }  // namespace warpwheel::detail

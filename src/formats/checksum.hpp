@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "io/thread_pool.hpp"
 
@@ -12,6 +13,18 @@ namespace warpwheel::detail {
 std::uint64_t short_checksum(std::span<const std::byte> bytes, std::uint64_t seed = 0);
 
 /// The short checksum of the short checksums of each MiB, so that threads can share the work.
-std::uint64_t long_checksum(std::span<const std::uint8_t> bytes, ThreadPool& pool);
+class LongChecksum {
+ public:
+  explicit LongChecksum(ThreadPool* pool = nullptr) : pool_(pool) {}
+
+  LongChecksum& add(std::span<const std::uint8_t> bytes);
+  /// Ends the sum.
+  std::uint64_t value();
+
+ private:
+  ThreadPool* pool_;
+  std::vector<std::uint64_t> sums_;
+  std::vector<std::uint8_t> partial_;  // less than a piece
+};
 
 }  // namespace warpwheel::detail

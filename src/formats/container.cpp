@@ -17,6 +17,7 @@ static_assert(std::endian::native == std::endian::little, "files hold integers a
 
 constexpr std::array<std::uint8_t, 8> magic{0x89, 'W', 'W', 'B', 'W', 'T', '\r', '\n'};
 constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t cyclic_flag = 1;
 
 struct HeaderFields {
   std::array<std::uint8_t, 8> magic;
@@ -53,7 +54,8 @@ Fields unseal(std::span<const std::uint8_t> bytes, std::uint64_t seed, std::stri
 }  // namespace
 
 std::array<std::uint8_t, 32> ContainerFraming::header(const ContainerHeader& header) {
-  return seal(HeaderFields{magic, format_version, 0, header.block_size}, 0);
+  return seal(
+      HeaderFields{magic, format_version, header.cyclic ? cyclic_flag : 0, header.block_size}, 0);
 }
 
 std::array<std::uint8_t, 16> ContainerFraming::begin_block(std::uint64_t length) const {
@@ -77,7 +79,7 @@ ContainerReader::ContainerReader(InputFile& input) : input_(input) {
         "the container has format version {}, and this warpwheel reads version {}: use a newer one",
         fields.version, format_version));
   }
-  if (fields.flags != 0) {
+  if ((fields.flags & ~cyclic_flag) != 0) {
     throw InvalidData(fmt::format(
         "the container has flags {:#x}, which this warpwheel does not know: use a newer one",
         fields.flags));
@@ -86,7 +88,7 @@ ContainerReader::ContainerReader(InputFile& input) : input_(input) {
     throw InvalidData(
         fmt::format("its blocks are longer than the limit of {} bytes", max_text_length));
   }
-  header_ = {fields.block_size};
+  header_ = {fields.block_size, fields.flags == cyclic_flag};
 }
 
 std::optional<ContainerBlock> ContainerReader::next_block() {

@@ -10,6 +10,7 @@ namespace warpwheel::detail {
 
 struct ContainerHeader {
   std::uint64_t block_size;  // no block is longer
+  bool cyclic;
 };
 
 /// What follows a block's transform, so that the transform can be written as it is made.
@@ -22,11 +23,20 @@ struct BlockTrailer {
 /// Gives the bytes that go around the transforms, in the order of the calls.
 class ContainerFraming {
  public:
+  static constexpr size_t bytes_per_block = 48;
+
   static std::array<std::uint8_t, 32> header(const ContainerHeader& header);
   /// `length` is not 0.
   std::array<std::uint8_t, 16> begin_block(std::uint64_t length) const;
   std::array<std::uint8_t, 32> end_block(const BlockTrailer& trailer);
   std::array<std::uint8_t, 16> end() const { return begin_block(0); }
+
+  /// The framing as it will be after so many more blocks.
+  ContainerFraming after(std::uint64_t blocks) const {
+    ContainerFraming later;
+    later.blocks_ = blocks_ + blocks;
+    return later;
+  }
 
  private:
   std::uint64_t blocks_ = 0;

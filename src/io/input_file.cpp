@@ -33,6 +33,7 @@ std::optional<size_t> InputFile::bytes_left() const {
 
 std::span<const std::uint8_t> InputFile::take(size_t count) {
   if (!size_) return read(count);
+  if (taken_ - dropped_ >= size_t{16} << 20) dropped_ = memory_.drop_pages(dropped_, taken_);
   const auto bytes = memory_.bytes().subspan(taken_, std::min(count, *size_ - taken_));
   taken_ += bytes.size();
   return bytes;

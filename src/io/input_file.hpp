@@ -28,6 +28,7 @@ class InputFile {
   Descriptor file_;
   std::optional<size_t> size_;  // of a mapped file
   size_t taken_ = 0;
+  size_t dropped_ = 0;
   bool ended_ = false;
   Mapping memory_;  // the file, or a buffer
 };

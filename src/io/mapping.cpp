@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -16,13 +17,12 @@ namespace {
                                 describe_bytes(size), describe_bytes(host_memory().free_bytes)));
 }
 
-/// The kernel grants more than it has and kills the process later, so ask first.
-void require_free(size_t size) {
+}  // namespace
+
+void require_free_memory(size_t size) {
   constexpr size_t not_worth_asking = size_t{16} << 20;
   if (size > not_worth_asking && size > host_memory().free_bytes) refuse(size);
 }
-
-}  // namespace
 
 Mapping::~Mapping() {
   if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
@@ -30,7 +30,7 @@ Mapping::~Mapping() {
 
 Mapping Mapping::anonymous(size_t size) {
   if (size == 0) return {};
-  require_free(size);
+  require_free_memory(size);
   void* data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (data == MAP_FAILED) refuse(size);
   madvise(data, size, MADV_HUGEPAGE);
@@ -49,10 +49,16 @@ void Mapping::grow(size_t size) {
     *this = anonymous(size);
     return;
   }
-  require_free(size - bytes_.size());
+  require_free_memory(size - bytes_.size());
   void* data = mremap(bytes_.data(), bytes_.size(), size, MREMAP_MAYMOVE);
   if (data == MAP_FAILED) refuse(size - bytes_.size());
   bytes_ = {static_cast<std::uint8_t*>(data), size};
+}
+
+size_t Mapping::drop_pages(size_t first, size_t end) {
+  end -= end % static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  madvise(bytes_.data() + first, end - first, MADV_DONTNEED);
+  return end;
 }
 
 void touch_pages(std::span<std::uint8_t> bytes, ThreadPool& pool) {

@@ -29,6 +29,9 @@ class Mapping {
   /// Grows an empty or anonymous mapping, which may move. @throw OutOfMemory
   void grow(size_t size);
 
+  /// Lets go of a file's pages from `first`, a page's start, up to about `end`. Returns how far.
+  size_t drop_pages(size_t first, size_t end);
+
   std::span<std::uint8_t> bytes() const { return bytes_; }
 
  private:
@@ -36,6 +39,9 @@ class Mapping {
 
   std::span<std::uint8_t> bytes_;
 };
+
+/// The kernel grants more than it has and kills the process later, so ask first. @throw OutOfMemory
+void require_free_memory(size_t size);
 
 /// Takes the page faults of fresh memory now, on several threads. Writes zeros here and there.
 void touch_pages(std::span<std::uint8_t> bytes, ThreadPool& pool);

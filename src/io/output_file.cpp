@@ -96,9 +96,9 @@ void OutputFile::open_nameless() {
   file_.adopt(number);
 }
 
-std::span<std::uint8_t> OutputFile::extend(size_t count) {
+std::span<std::uint8_t> OutputFile::map_next(size_t count) {
   constexpr size_t least_mapped = size_t{1} << 20;
-  flush();
+  if (!target_.empty() || buffered_ != 0) flush();
   // A mapping reports a full disk by a signal, so only reserved space is mapped.
   if (!target_.empty() && count >= least_mapped) {
     const auto offset = static_cast<off_t>(size_);
@@ -114,6 +114,11 @@ std::span<std::uint8_t> OutputFile::extend(size_t count) {
       file_.fail();
     }
   }
+  return {};
+}
+
+std::span<std::uint8_t> OutputFile::extend(size_t count) {
+  if (const auto mapped = map_next(count); !mapped.empty()) return mapped;
   if (buffer_.bytes().size() < count) naming(name(), [&] { buffer_.grow(count); });
   buffered_ = count;
   size_ += count;
@@ -126,23 +131,44 @@ void OutputFile::write(std::span<const std::uint8_t> bytes) {
   size_ += bytes.size();
 }
 
+void OutputFile::hold(std::span<const std::uint8_t> bytes) {
+  if (buffered_ != 0) flush();
+  held_.insert(held_.end(), bytes.begin(), bytes.end());
+  size_ += bytes.size();
+}
+
 void OutputFile::flush() {
   window_ = {};
+  file_.write_all(std::exchange(held_, {}));
   file_.write_all(buffer_.bytes().first(std::exchange(buffered_, 0)));
 }
 
-void OutputFile::commit() {
+void OutputFile::seal() {
   flush();
   file_.flush();
-  if (target_.empty()) return;
-  if (temporary_.empty()) {
-    const std::string self = fmt::format("/proc/self/fd/{}", file_.number());
-    take_temporary_name([&](const char* name) {
-      return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
-    });
-  }
-  if (rename(temporary_.c_str(), target_.c_str()) != 0) file_.fail();
+  if (target_.empty() || !temporary_.empty()) return;
+  const std::string self = fmt::format("/proc/self/fd/{}", file_.number());
+  take_temporary_name([&](const char* name) {
+    return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+  });
+}
+
+void OutputFile::commit() {
+  seal();
+  if (!target_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0) file_.fail();
   temporary_.clear();
+}
+
+bool OutputFile::collides_with(const OutputFile& other) const {
+  if (target_.empty() != other.target_.empty()) return false;
+  std::error_code error;
+  if (!target_.empty()) {
+    return target_.filename() == other.target_.filename() &&
+           fs::equivalent(folder_of(target_), folder_of(other.target_), error);
+  }
+  const struct stat own = file_.status();
+  const struct stat others = other.file_.status();
+  return !S_ISCHR(own.st_mode) && own.st_dev == others.st_dev && own.st_ino == others.st_ino;
 }
 
 }  // namespace warpwheel::detail

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 #include "io/descriptor.hpp"
 #include "io/mapping.hpp"
@@ -17,13 +18,22 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  /// Memory for the next `count` bytes, to be filled before the next call. A full disk shows here.
+  /// The file's own pages for the next `count` bytes, to be filled before the next call; nothing if
+  /// they cannot be mapped, or are too few to be worth it. A full disk shows here.
+  std::span<std::uint8_t> map_next(size_t count);
+  /// The same, but a buffer in place of nothing.
   std::span<std::uint8_t> extend(size_t count);
   void write(std::span<const std::uint8_t> bytes);
-  /// Passes on what extend gave.
+  /// Like write, but a stream gets the bytes only with later ones, so that a refused job sends
+  /// none.
+  void hold(std::span<const std::uint8_t> bytes);
+  /// Passes on what was held or given out.
   void flush();
+  /// Does all of commit that can fail for want of room.
+  void seal();
   void commit();
 
+  bool collides_with(const OutputFile& other) const;
   const std::string& name() const { return file_.name(); }
 
  private:
@@ -39,6 +49,7 @@ class OutputFile {
   Mapping window_;  // on the file
   Mapping buffer_;  // where the file cannot be mapped
   size_t buffered_ = 0;
+  std::vector<std::uint8_t> held_;  // goes before the buffer
 };
 
 }  // namespace warpwheel::detail

@@ -1,13 +1,15 @@
 // The Engine over any back end. Including this compiles all of the algorithms.
 #pragma once
 
-#include "bwt/forward.hpp"
-#include "bwt/inverse.hpp"
+#include "bwt/forward_blocks.hpp"
+#include "bwt/inverse_blocks.hpp"
 #include "jobs/engine.hpp"
+#include "sort/checker.hpp"
 
 namespace warpwheel::detail {
 
-template <class Backend>
+/// Texts too long for positions of type `Narrow` get 64-bit ones.
+template <class Backend, class Narrow = u32>
 class BackendEngine final : public Engine {
  public:
   template <class... Arguments>
@@ -17,19 +19,35 @@ class BackendEngine final : public Engine {
 
   u64 forward(const ForwardRequest& request, Monitor& monitor) override {
     Call call(backend_, monitor);
-    return ForwardJob<Backend>(backend_, request).run(tuning_, call);
+    return run_forward<Narrow>(backend_, request, tuning_, call, backend_.arena());
   }
 
-  bool inverse(Span<const u8> transform, u32 primary, u8* text, Monitor& monitor) override {
+  bool inverse(const InverseRequest& request, Monitor& monitor) override {
     Call call(backend_, monitor);
-    return invert_bwt(backend_, transform, primary, text, tuning_, call);
+    return run_inverse(backend_, request, tuning_, call, backend_.arena());
   }
+
+  void forward_blocks(const BlocksRequest& request, Span<u64> primaries,
+                      Monitor& monitor) override {
+    std::vector<Batch> batches;  // transfers may use it until the call has ended
+    Call call(backend_, monitor);
+    run_forward_blocks<Narrow>(backend_, request, primaries, batches, tuning_, call);
+  }
+
+  std::pair<size_t, size_t> inverse_blocks(const BlocksRequest& request, Span<const u64> primaries,
+                                           Monitor& monitor) override {
+    std::vector<Batch> batches;  // transfers may use it until the call has ended
+    Call call(backend_, monitor);
+    return run_inverse_blocks(backend_, request, primaries, batches, tuning_, call);
+  }
+
+  size_t spilled_bytes() override { return backend_.spills().bytes_held(); }
 
   CheckFindings check(Span<const u8> text, ConstIndexSpan positions, Monitor& monitor) override {
     Call call(backend_, monitor);
     call.stage("check");
-    return positions.wide().empty() ? check_as(text, positions.narrow().data())
-                                    : check_as(text, positions.wide().data());
+    return positions.wide().empty() ? check_as(text, positions.narrow().data(), call)
+                                    : check_as(text, positions.wide().data(), call);
   }
 
  private:
@@ -51,11 +69,8 @@ class BackendEngine final : public Engine {
   };
 
   template <class Index>
-  CheckFindings check_as(Span<const u8> text, const Index* positions) {
-    Arena arena = backend_.arena();
-    const Span<const u8> own_text = bring_in(backend_, text, arena);
-    const auto own_positions = bring_in(backend_, Span<const Index>(positions, text.size()), arena);
-    return check_suffix_array(backend_, own_text, own_positions, arena);
+  CheckFindings check_as(Span<const u8> text, const Index* positions, Monitor& monitor) {
+    return Checker<Backend, Index>(backend_, text, {positions, text.size()}).run(monitor);
   }
 
   Backend backend_;

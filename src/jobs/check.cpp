@@ -10,17 +10,17 @@ using namespace detail;
 namespace {
 
 std::optional<std::string> describe(const CheckFindings& findings) {
-  if (findings.row_out_of_range != 0) {
-    return fmt::format("row {} holds a position past the text's end", ~findings.row_out_of_range);
+  switch (findings.fault) {
+    case CheckFindings::out_of_range:
+      return fmt::format("row {} holds a position past the text's end", findings.row);
+    case CheckFindings::out_of_order:
+      return fmt::format("row {} does not hold the suffix that the other rows put there",
+                         findings.row);
+    case CheckFindings::repeated:
+      return fmt::format("a position occurs twice in rows 0 to {}", findings.row);
+    default:
+      return std::nullopt;
   }
-  if (findings.zeros != 1) {
-    return fmt::format("position 0 occurs {} times, not once", findings.zeros);
-  }
-  if (findings.row_out_of_order != 0) {
-    return fmt::format("row {} does not hold the suffix that the other rows put there",
-                       ~findings.row_out_of_order);
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -38,13 +38,15 @@ std::optional<std::string> find_suffix_array_fault(std::span<const u8> text,
   record.length = n;
   StageClock clock(record, options);
   clock.stage("start");
-  constexpr unsigned relative_speed = 16;
-  const size_t copies = n + positions.bytes().size();
-  Placement placement({n, bytes_to_check(n), bytes_to_check(n) + copies, relative_speed}, options);
+  require_supported_length(n);
+  constexpr size_t least = size_t{1} << 20;
+  const size_t wanted = least + 18 * std::min(n, rows_to_check);
+  Placement placement({n, {least, wanted}, {least, wanted + n}, n, 32}, options);
   Engine& engine = placement.engine_for({text.data(), positions.bytes().data()});
-  placement.describe(record);
+
   auto fault = n == 0 ? std::nullopt : describe(engine.check({text.data(), n}, positions, clock));
   clock.stop();
+  placement.describe(record);
   return fault;
 }
 

@@ -2,14 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <cctype>
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 
 #include "backend/arena.hpp"
 #include "backend/cuda/gpus.hpp"
 #include "io/host.hpp"
 #include "io/quoting.hpp"
-#include "warpwheel/sorter.hpp"
+#include "jobs/placement.hpp"
 
 namespace warpwheel {
 
@@ -47,6 +49,23 @@ std::string Device::name() const {
   return kind == Kind::cpu ? "cpu" : "auto";
 }
 
+std::uint64_t parse_size(std::string_view text) {
+  double number = -1;
+  const char* end = text.data() + text.size();
+  std::string unit(std::from_chars(text.data(), end, number, std::chars_format::fixed).ptr, end);
+  for (char& c : unit) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  const size_t prefix = unit.empty() ? std::string::npos : std::string_view("KMGT").find(unit[0]);
+  if (prefix != std::string::npos) {
+    unit.erase(0, unit.substr(1) == "IB" ? 3 : 1);
+    number *= std::pow(unit == "B" ? 1000 : 1024, prefix + 1);
+  }
+  if ((!unit.empty() && unit != "B") || !(number >= 0 && number < 0x1p63)) {
+    throw InvalidArgument(fmt::format("'{}' is not a size, such as 4096, 900kB, 512M or 1.5G",
+                                      text.empty() ? "" : printable(text)));
+  }
+  return static_cast<std::uint64_t>(std::llround(number));
+}
+
 std::vector<DeviceInfo> list_devices(const Options& options) {
   const HostMemory memory = host_memory();
   const unsigned threads = thread_count(options.threads);
@@ -56,15 +75,23 @@ std::vector<DeviceInfo> list_devices(const Options& options) {
        memory.total_bytes,
        memory.free_bytes,
        0,
+       0,
        ""}};
   const GpuSurvey survey = survey_gpus();
-  if (survey.count == 0) devices.push_back({{Device::Kind::cuda}, "", 0, 0, 0, survey.problem});
+  if (survey.count == 0) devices.push_back({{Device::Kind::cuda}, "", 0, 0, 0, 0, survey.problem});
   for (int index = 0; index < survey.count; ++index) devices.push_back(describe_gpu(index));
   constexpr std::uint64_t for_code_and_stacks = std::uint64_t{64} << 20;
   for (DeviceInfo& info : devices) {
     if (!info.problem.empty()) continue;
+    const bool is_gpu = info.device.kind == Device::Kind::cuda;
+    const std::uint64_t free = info.free_bytes - std::min(info.free_bytes, for_code_and_stacks);
+    info.full_speed_length = largest_fitting(max_text_length, [&](size_t length) {
+      return Sorter::storage_bytes(length) <= (is_gpu ? free : free / 2);
+    });
     info.max_length = largest_fitting(max_text_length, [&](size_t length) {
-      return Sorter::storage_bytes(length) + for_code_and_stacks <= info.free_bytes;
+      const Demand demand = demand_of({length});
+      return is_gpu ? demand.gpu.least <= free && demand.spilled <= free / 4 * 3 + memory.free_bytes
+                    : demand.cpu.least <= free;
     });
   }
   return devices;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "backend/monitor.hpp"
 #include "bwt/forward_request.hpp"
-#include "sort/checker.hpp"
+#include "bwt/inverse_request.hpp"
+#include "sort/check_findings.hpp"
 #include "sort/tuning.hpp"
 #include "warpwheel/sorter.hpp"
 
@@ -15,9 +17,19 @@ namespace warpwheel::detail {
 class Engine {
  public:
   virtual ~Engine() = default;
+  /// Returns the primary index, if the transform is wanted.
   virtual u64 forward(const ForwardRequest& request, Monitor& monitor) = 0;
-  virtual bool inverse(Span<const u8> transform, u32 primary, u8* text, Monitor& monitor) = 0;
+  /// Returns false, and writes nothing, if no text has this transform.
+  virtual bool inverse(const InverseRequest& request, Monitor& monitor) = 0;
+  /// Leaves the primary indexes of empty blocks alone.
+  virtual void forward_blocks(const BlocksRequest& request, Span<u64> primaries,
+                              Monitor& monitor) = 0;
+  /// Returns a range of blocks that holds one which is no BWT; an empty range if all are.
+  virtual std::pair<size_t, size_t> inverse_blocks(const BlocksRequest& request,
+                                                   Span<const u64> primaries, Monitor& monitor) = 0;
   virtual CheckFindings check(Span<const u8> text, ConstIndexSpan positions, Monitor& monitor) = 0;
+  /// The host memory that it holds for arrays that did not fit its storage.
+  virtual size_t spilled_bytes() = 0;
 };
 
 struct EngineSetup {

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "backend/cuda/gpus.hpp"
 #include "io/host.hpp"
+#include "sort/budget.hpp"
 
 namespace warpwheel::detail {
 namespace {
@@ -19,13 +22,69 @@ bool repays_a_gpu(const Demand& demand, unsigned threads) {
          symbols_of_one_thread * demand.relative_speed * std::pow(threads, 0.75);
 }
 
-void warn(const Options& options, std::string_view problem) {
-  const std::string message = fmt::format("using the CPU: {}", problem);
+void warn(const Options& options, const std::string& message) {
   if (options.on_warning) return options.on_warning(message);
   fmt::print(stderr, "warpwheel: warning: {}\n", message);
 }
 
+/// Rounded up, in a form that parse_size reads.
+std::string as_size(u64 bytes) {
+  if (bytes % 1024 != 0 && bytes < 1U << 20) return std::to_string(bytes);
+  return bytes % (1U << 20) == 0 ? fmt::format("{}M", bytes >> 20)
+                                 : fmt::format("{}K", ceil_div<u64>(bytes, 1024));
+}
+
+/// So that the smallest budget is a round number.
+size_t whole_megabytes(size_t bytes) { return ceil_div<size_t>(bytes, 1U << 20) << 20; }
+
+void require_budget(std::optional<u64> budget, size_t least, std::string_view device) {
+  if (budget.value_or(least) >= least) return;
+  throw OutOfMemory(fmt::format(
+      "a memory budget of {} is too small for this job on {}: the smallest that works is {}",
+      as_size(*budget), device, as_size(least)));
+}
+
+/// The threads' own memory takes an eighth of the CPU's at most, or one thread's worth.
+unsigned threads_within(size_t bytes, unsigned threads) {
+  return static_cast<unsigned>(std::clamp<size_t>(bytes / 8 / cpu_bytes_per_thread, 1, threads));
+}
+
 }  // namespace
+
+Demand demand_of(const Workload& workload) {
+  const u64 n = workload.max_length;
+  require_supported_length(n);
+  const bool cyclic = workload.form == Form::cyclic;
+  const size_t to_invert = least_bytes_to_invert(n) + n / 1024 + (size_t{64} << 10);
+  const size_t to_sort = least_bytes_without_spill(n, cyclic, workload.lcp);
+  const size_t on_cpu = workload.inverse_only ? to_invert : to_sort;
+  const size_t least_on_cpu =
+      whole_megabytes(std::max(on_cpu + on_cpu / 7, on_cpu + cpu_bytes_per_thread));
+  const size_t least_on_gpu = whole_megabytes(least_slab_bytes(n) + std::min<u64>(n / 7, 3U << 20) +
+                                              n / 1024 + (size_t{64} << 10));
+  // Under 8 bytes a symbol, so that 12 also hold a suffix array on the device. Short texts get
+  // more, which saves them the launches of extra slabs.
+  const size_t usual =
+      std::max(std::min<u64>(24 * n, u64{640} << 20), n * 79 / 10) + (u64{2} << 20);
+  const size_t wanted =
+      usual + (workload.inverse_only ? 0 : (cyclic ? 6 * n : 0) + (workload.lcp ? 2 * n : 0));
+  // An inverse that has room for the transform and its counts spills nothing, and else everything.
+  return {n,
+          {least_on_cpu, wanted},
+          {least_on_gpu, wanted},
+          workload.inverse_only ? n + to_invert : to_sort,
+          workload.inverse_only ? 8U : 1U};
+}
+
+std::optional<u64> memory_budget(const Options& options) {
+  const char* text = std::getenv("WARPWHEEL_MEMORY");
+  if (options.memory || text == nullptr || *text == '\0') return options.memory;
+  try {
+    return parse_size(text);
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(fmt::format("WARPWHEEL_MEMORY: {}", error.what()));
+  }
+}
 
 void require_supported_length(u64 length) {
   if (length > max_text_length) {
@@ -38,8 +97,8 @@ Placement::Placement(const Demand& demand, const Options& options)
     : demand_(demand),
       wanted_(options.device ? *options.device : Device::from_environment()),
       device_(cpu),
-      threads_(thread_count(options.threads)) {
-  require_supported_length(demand.length);
+      threads_(thread_count(options.threads)),
+      budget_(memory_budget(options)) {
   if (wanted_.kind == Device::Kind::cuda) {
     const GpuSurvey survey = survey_gpus();
     if (wanted_.index < 0 || wanted_.index >= survey.count) {
@@ -52,17 +111,63 @@ Placement::Placement(const Demand& demand, const Options& options)
   } else if (wanted_.kind == Device::Kind::automatic) {
     try_gpus(options);
   }
-  if (!engine_) engine_ = make_cpu_engine({demand_.cpu_bytes, threads_});
+  if (!engine_) start_cpu();
+}
+
+void Placement::start_cpu() {
+  require_budget(budget_, demand_.cpu.least, "the CPU");
+  size_t bytes = std::max(demand_.cpu.least, demand_.cpu.wanted + threads_ * cpu_bytes_per_thread);
+  bytes = std::min<size_t>(bytes, budget_.value_or(bytes));
+  if (bytes > size_t{16} << 20) {
+    const u64 free = host_memory().free_bytes;
+    if (free < demand_.cpu.least) {
+      throw OutOfMemory(
+          fmt::format("not enough memory: the CPU needs {} for this job, and {} are free",
+                      describe_bytes(demand_.cpu.least), describe_bytes(free)));
+    }
+    // The rest is for the pages of the input and the output.
+    bytes = std::clamp<size_t>(free / 2, demand_.cpu.least, bytes);
+  }
+  threads_ = threads_within(bytes, threads_);
+  engine_ = make_cpu_engine({bytes - threads_ * cpu_bytes_per_thread, threads_});
+  storage_bytes_ = bytes;
 }
 
 void Placement::start_gpu(int index) {
-  engine_ = make_cuda_engine({demand_.gpu_bytes, threads_}, index);
+  constexpr size_t for_code_and_stacks = size_t{64} << 20;
+  constexpr int max_attempts = 16;
+  const StorageNeed need = demand_.gpu;
+  require_budget(budget_, need.least, "a GPU");
+  size_t bytes = std::max(need.least, std::min<size_t>(need.wanted, budget_.value_or(need.wanted)));
+  // Another program may take memory between the question and the allocation.
+  for (int attempt = 1;; ++attempt) {
+    const u64 free = free_gpu_bytes(index);
+    // A job that cannot have all it wants leaves room for others to start.
+    if (bytes + for_code_and_stacks > free) bytes = std::max<size_t>(need.least, free / 4 * 3);
+    const size_t on_host = demand_.spilled - std::min(demand_.spilled, bytes);
+    if (on_host != 0 && on_host > host_memory().free_bytes) {
+      throw OutOfMemory(
+          fmt::format("not enough memory: beside {} on the GPU this job may need {} on the host, "
+                      "and {} are free",
+                      describe_bytes(bytes), describe_bytes(on_host),
+                      describe_bytes(host_memory().free_bytes)));
+    }
+    try {
+      engine_ = make_cuda_engine({bytes, threads_}, index);
+      break;
+    } catch (const OutOfMemory&) {
+      if (bytes == need.least || attempt == max_attempts) throw;
+      bytes = std::max(need.least, bytes / 4 * 3);
+    }
+  }
   device_ = {Device::Kind::cuda, index};
+  storage_bytes_ = bytes;
 }
 
 void Placement::try_gpus(const Options& options) {
   const std::optional<int> running = running_gpu();
-  if (!running && !repays_a_gpu(demand_, threads_)) return;
+  const bool cpu_fits = budget_.value_or(demand_.cpu.least) >= demand_.cpu.least;
+  if (!running && cpu_fits && !repays_a_gpu(demand_, threads_)) return;
   const GpuSurvey survey = survey_gpus();
   std::string problem = survey.worth_a_warning ? survey.problem : "";
   for (int i = 0; i < survey.count; ++i) {
@@ -73,7 +178,14 @@ void Placement::try_gpus(const Options& options) {
       if (i == 0) problem = fmt::format("cuda:{}: {}", index, error.what());
     }
   }
-  if (!problem.empty()) warn(options, problem);
+  if (problem.empty()) return;
+  std::string choice = "using the CPU";
+  // The budget was meant for the GPU, and the CPU needs more.
+  if (!cpu_fits && survey.count != 0) {
+    budget_ = demand_.cpu.least;
+    choice += fmt::format(", with {} of memory", as_size(*budget_));
+  }
+  warn(options, fmt::format("{}: {}", choice, problem));
 }
 
 Engine& Placement::engine_for(std::initializer_list<const void*> buffers) {
@@ -93,10 +205,17 @@ Engine& Placement::engine_for(std::initializer_list<const void*> buffers) {
   return *engine_;
 }
 
+void Placement::require(const Demand& call) const {
+  const bool on_cpu = device_ == cpu;
+  require_budget(storage_bytes_, on_cpu ? call.cpu.least : call.gpu.least,
+                 on_cpu ? "the CPU" : "a GPU");
+}
+
 void Placement::describe(Stats& stats) const {
   stats.device = device_;
   stats.threads = threads_;
-  stats.storage_bytes = device_ == cpu ? demand_.cpu_bytes : demand_.gpu_bytes;
+  stats.storage_bytes = storage_bytes_;
+  stats.spilled_bytes = engine_->spilled_bytes();
 }
 
 }  // namespace warpwheel::detail

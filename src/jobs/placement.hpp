@@ -1,4 +1,4 @@
-// Chooses the device for a job, and starts an engine on it.
+// Chooses the device for a job and the size of its storage, and starts an engine there.
 #pragma once
 
 #include <initializer_list>
@@ -7,12 +7,20 @@
 
 namespace warpwheel::detail {
 
+struct StorageNeed {
+  size_t least;
+  size_t wanted;
+};
+
 struct Demand {
   u64 length;
-  size_t cpu_bytes;
-  size_t gpu_bytes;
+  StorageNeed cpu;
+  StorageNeed gpu;
+  size_t spilled;               // at most this, less its storage, is what a GPU keeps on the host
   unsigned relative_speed = 1;  // how many times faster than sorting the CPU does this job
 };
+
+Demand demand_of(const Workload& workload);
 
 class Placement {
  public:
@@ -23,11 +31,15 @@ class Placement {
   /// @throw InvalidArgument if one is on a GPU that is not to be used
   Engine& engine_for(std::initializer_list<const void*> buffers);
 
+  /// @throw OutOfMemory if the storage is too small for a call with this demand
+  void require(const Demand& call) const;
+
   /// Sets all but the length and the stages.
   void describe(Stats& stats) const;
   Device device() const { return device_; }
 
  private:
+  void start_cpu();
   void start_gpu(int index);
   void try_gpus(const Options& options);
 
@@ -35,8 +47,13 @@ class Placement {
   Device wanted_;
   Device device_;
   unsigned threads_;
+  std::optional<u64> budget_;
+  size_t storage_bytes_ = 0;
   std::unique_ptr<Engine> engine_;
 };
+
+/// Options::memory, or what the environment says. @throw InvalidArgument
+std::optional<u64> memory_budget(const Options& options);
 
 /// @throw InvalidArgument
 void require_supported_length(u64 length);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
 #include "jobs/placement.hpp"
 #include "jobs/stage_clock.hpp"
@@ -22,19 +22,80 @@ bool overlap(Bytes a, Bytes b) {
          start(b) < start(a) + a.size();
 }
 
+/// Each of `arrays` from the others, and from `others`.
+void require_apart(std::vector<Bytes> arrays, std::initializer_list<Bytes> others) {
+  const size_t count = arrays.size();
+  arrays.insert(arrays.end(), others);
+  for (size_t i = 0; i < count; ++i) {
+    for (size_t j = i + 1; j < arrays.size(); ++j) {
+      if (overlap(arrays[i], arrays[j]))
+        throw InvalidArgument("an array of indexes overlaps another buffer");
+    }
+  }
+}
+
 void require_size(std::string_view what, size_t size, size_t needed) {
   if (size != needed) {
     throw InvalidArgument(fmt::format("{} has {} entries, but needs {}", what, size, needed));
   }
 }
 
-IndexArray as_array(IndexSpan span) {
+void require_width(std::string_view what, u32 item_bytes, u64 largest) {
+  if (item_bytes == 4 && largest >> 32 != 0) {
+    throw InvalidArgument(fmt::format("{} needs 64-bit entries for a text this long", what));
+  }
+}
+
+/// An empty span is not wanted. Otherwise it must have `size` entries that can hold `largest`.
+IndexArray as_array(std::string_view what, IndexSpan span, size_t size, u64 largest) {
   if (span.empty()) return {};
-  return span.wide().empty() ? IndexArray{span.narrow().data(), nullptr}
-                             : IndexArray{nullptr, span.wide().data()};
+  const IndexArray array =
+      span.wide().empty() ? IndexArray{span.narrow().data(), 4} : IndexArray{span.wide().data(), 8};
+  require_size(what, span.size(), size);
+  require_width(what, array.item_bytes, largest);
+  return array;
+}
+
+RowArray as_rows(IndexArray array) { return {{static_cast<u8*>(array.data)}, array.item_bytes}; }
+
+/// Equal rotations share all of their symbols.
+u64 largest_lcp(u64 length, Form form) { return form == Form::cyclic ? length : length - 1; }
+
+ForwardRequest request_for(SymbolSpan text, Form form) {
+  return {{reinterpret_cast<const u8*>(text.bytes().data()), text.size(), text.bits(),
+           text.order() == BitOrder::low_first},
+          form == Form::cyclic};
+}
+
+void require_bytes(SymbolSpan text) {
+  if (text.bits() > 8) throw InvalidArgument("the BWT takes symbols of 8 bits at most");
+}
+
+void require_primary(u64 primary, u64 length, Form form) {
+  const u64 least = form == Form::plain && length != 0 ? 1 : 0;
+  const u64 most = form == Form::cyclic && length != 0 ? length - 1 : length;
+  if (primary < least || primary > most) {
+    throw InvalidData(fmt::format("primary index {} is out of range: {} bytes allow {} to {}",
+                                  primary, length, least, most));
+  }
 }
 
 }  // namespace
+
+SymbolSpan SymbolSpan::packed(std::span<const u8> bytes, size_t size, unsigned bits,
+                              BitOrder order) {
+  if (bits != 2 && bits != 4) throw InvalidArgument("packed symbols have 2 or 4 bits");
+  const size_t needed = ceil_div<size_t>(size, 8 / bits);
+  if (needed > bytes.size()) {
+    throw InvalidArgument(
+        fmt::format("{} bytes do not hold {} symbols of {} bits", bytes.size(), size, bits));
+  }
+  SymbolSpan span(bytes.first(needed));
+  span.size_ = size;
+  span.bits_ = bits;
+  span.order_ = order;
+  return span;
+}
 
 struct Sorter::State {
   Options options;
@@ -42,105 +103,176 @@ struct Sorter::State {
   Placement placement;
   Stats stats;
 
-  State(u64 length, Options given)
+  State(const Workload& workload, Options given)
       : options(std::move(given)),
-        max_length(length),
-        placement({length, storage_bytes(length), storage_bytes(length)}, options) {
+        max_length(workload.max_length),
+        placement(demand_of(workload), options) {
     placement.describe(stats);
   }
 
-  void begin_call(size_t length) {
-    if (length > max_length) {
-      throw InvalidArgument(fmt::format("the text has {} bytes, but this Sorter was made for {}",
-                                        length, max_length));
+  /// Returns call(engine, monitor) for a text, or for blocks, of `length` symbols in all.
+  template <class Call>
+  auto run(const Workload& workload, u64 length, std::initializer_list<const void*> buffers,
+           Call call) {
+    if (workload.max_length > max_length) {
+      throw InvalidArgument(fmt::format("a text has {} bytes, but this Sorter was made for {}",
+                                        workload.max_length, max_length));
     }
     stats.length = length;
     stats.stages.clear();
-  }
-
-  Engine& engine_for(std::initializer_list<const void*> buffers) {
+    if (length == 0) return std::invoke_result_t<Call, Engine&, Monitor&>{};
     Engine& engine = placement.engine_for(buffers);
+    placement.require(demand_of(workload));
+    StageClock clock(stats, options);
+    const auto result = call(engine, clock);
+    clock.stop();
     placement.describe(stats);
-    return engine;
+    return result;
   }
 
-  u64 forward(std::span<const u8> text, std::span<u8> transform, const BwtExtras& extras) {
-    const std::array buffers{extras.suffix_array.bytes(), extras.samples.bytes(),
-                             std::as_bytes(text), std::as_bytes(transform)};
-    for (size_t extra = 0; extra < 2; ++extra) {
-      for (size_t other = extra + 1; other < buffers.size(); ++other) {
-        if (overlap(buffers[extra], buffers[other])) {
-          throw InvalidArgument("an array of positions or samples overlaps another buffer");
-        }
-      }
+  u64 forward(const ForwardRequest& request) {
+    const Symbols& text = request.text;
+    const Workload workload{std::max<u64>(text.length, text.bytes().size()),
+                            request.cyclic ? Form::cyclic : Form::plain,
+                            request.lcp.target.is_wanted()};
+    return run(workload, text.length,
+               {text.data, request.transform.memory, request.suffix_array.target.memory,
+                request.lcp.target.memory, request.samples.target.data},
+               [&](Engine& engine, Monitor& monitor) { return engine.forward(request, monitor); });
+  }
+
+  template <class Call>
+  auto blocks(std::span<const u8> source, std::span<const u64> lengths, std::span<u8> target,
+              size_t primaries, Workload workload, Call call) {
+    require_size("the output", target.size(), source.size());
+    require_size("the array of primary indexes", primaries, lengths.size());
+    u64 left = source.size();
+    for (const u64 length : lengths) {
+      if (length > left) throw InvalidArgument("the blocks' lengths add up to more than the input");
+      left -= length;
+      workload.max_length = std::max(workload.max_length, length);
     }
-    if (text.empty()) return 0;
-    const ForwardRequest request{{text.data(), text.size()},
-                                 transform.empty() ? nullptr : transform.data(),
-                                 overlap(std::as_bytes(text), std::as_bytes(transform)),
-                                 as_array(extras.suffix_array),
-                                 as_array(extras.samples),
-                                 static_cast<u32>(std::min(extras.sample_step, max_text_length))};
-    Engine& engine = engine_for({text.data(), request.transform, request.suffix_array.address(),
-                                 request.samples.address()});
-    StageClock clock(stats, options);
-    const u64 primary = engine.forward(request, clock);
-    clock.stop();
-    return primary;
+    if (left != 0) throw InvalidArgument("the blocks' lengths add up to less than the input");
+    const BlocksRequest request{source.data(),
+                                target.data(),
+                                overlap(std::as_bytes(source), std::as_bytes(target)),
+                                {lengths.data(), lengths.size()},
+                                workload.form == Form::cyclic};
+    return run(workload, source.size(), {source.data(), target.data()},
+               [&](Engine& engine, Monitor& monitor) { return call(engine, request, monitor); });
   }
 };
 
 Sorter::Sorter(u64 max_length, Options options)
-    : state_(std::make_unique<State>(max_length, std::move(options))) {}
+    : Sorter(Workload{max_length}, std::move(options)) {}
+Sorter::Sorter(const Workload& workload, Options options)
+    : state_(std::make_unique<State>(workload, std::move(options))) {}
 Sorter::Sorter(Sorter&&) noexcept = default;
 Sorter& Sorter::operator=(Sorter&&) noexcept = default;
 Sorter::~Sorter() = default;
 
-u64 Sorter::storage_bytes(u64 max_length) {
-  require_supported_length(max_length);
-  // Under 8 bytes a symbol, so that 12 also hold a suffix array on the device. Short texts get
-  // more, which saves them the launches of extra slabs.
-  const u64 roomy = std::min<u64>(24 * max_length, u64{640} << 20);
-  return std::max(roomy, max_length * 79 / 10) + (u64{2} << 20);
+u64 Sorter::storage_bytes(u64 max_length) { return demand_of({max_length}).gpu.wanted; }
+
+u64 Sorter::least_memory(const Workload& workload, Device::Kind kind) {
+  const Demand demand = demand_of(workload);
+  return kind == Device::Kind::cuda ? demand.gpu.least : demand.cpu.least;
 }
 
-void Sorter::suffix_array(std::span<const u8> text, IndexSpan positions) {
-  state_->begin_call(text.size());
-  require_size("the suffix array", positions.size(), text.size());
-  state_->forward(text, {}, {.suffix_array = positions});
+void Sorter::suffix_array(SymbolSpan text, IndexSpan positions, const SuffixArrayExtras& extras) {
+  const size_t n = text.size();
+  require_size("the suffix array", positions.size(), n);
+  require_apart({positions.bytes(), extras.inverse.bytes(), extras.lcp.bytes()}, {text.bytes()});
+  ForwardRequest request = request_for(text, extras.form);
+  request.suffix_array = as_rows(as_array("the suffix array", positions, n, n - 1));
+  request.lcp = as_rows(as_array("the LCP array", extras.lcp, n, largest_lcp(n, extras.form)));
+  request.samples = {as_array("the inverse suffix array", extras.inverse, n, n - 1)};
+  state_->forward(request);
 }
 
-u64 Sorter::bwt(std::span<const u8> text, std::span<u8> transform, const BwtExtras& extras) {
-  state_->begin_call(text.size());
-  require_size("the transform", transform.size(), text.size());
-  if (!extras.suffix_array.empty()) {
-    require_size("the suffix array", extras.suffix_array.size(), text.size());
+void Sorter::stream_suffix_array(SymbolSpan text, const SuffixArrayStreams& streams) {
+  const size_t n = text.size();
+  if (streams.width != 32 && streams.width != 64) {
+    throw InvalidArgument(fmt::format("positions are 32 or 64 bits wide, not {}", streams.width));
   }
-  if (!extras.samples.empty()) {
-    if (extras.sample_step == 0) throw InvalidArgument("the sample step must be at least 1");
-    require_size("the array of samples", extras.samples.size(),
-                 ceil_div<u64>(text.size(), extras.sample_step));
-  }
-  return state_->forward(text, transform, extras);
+  if (n != 0)
+    require_width("the output", streams.width / 8,
+                  streams.lcp ? largest_lcp(n, streams.form) : n - 1);
+  require_apart({streams.inverse.bytes()}, {text.bytes()});
+  ForwardRequest request = request_for(text, streams.form);
+  request.suffix_array = {{nullptr, streams.positions}, streams.width / 8};
+  request.lcp = {{nullptr, streams.lcp}, streams.width / 8};
+  request.samples = {as_array("the inverse suffix array", streams.inverse, n, n - 1)};
+  state_->forward(request);
 }
 
-void Sorter::unbwt(std::span<const u8> transform, std::span<u8> text, u64 primary) {
+u64 Sorter::bwt(SymbolSpan text, std::span<u8> transform, const BwtExtras& extras) {
+  const size_t n = text.size();
+  require_bytes(text);
+  require_size("the transform", transform.size(), n);
+  require_apart({extras.suffix_array.bytes(), extras.samples.bytes()},
+                {text.bytes(), std::as_bytes(transform)});
+  if (extras.sample_step == 0) throw InvalidArgument("the sample step must be at least 1");
+  ForwardRequest request = request_for(text, extras.form);
+  request.transform = {transform.data()};
+  request.overwrites_text = overlap(text.bytes(), std::as_bytes(transform));
+  request.suffix_array = as_rows(as_array("the suffix array", extras.suffix_array, n, n - 1));
+  const u32 first_row = request.cyclic ? 0 : 1;
+  request.samples = {as_array("the array of samples", extras.samples,
+                              ceil_div<u64>(n, extras.sample_step), n - 1 + first_row),
+                     extras.sample_step, first_row};
+  return state_->forward(request);
+}
+
+u64 Sorter::stream_bwt(SymbolSpan text, const Writer& transform, Form form) {
+  require_bytes(text);
+  if (!transform) throw InvalidArgument("the transform needs a writer");
+  ForwardRequest request = request_for(text, form);
+  request.transform = {nullptr, transform};
+  return state_->forward(request);
+}
+
+void Sorter::unbwt(std::span<const u8> transform, std::span<u8> text, u64 primary, Form form) {
   const size_t n = transform.size();
-  state_->begin_call(n);
   require_size("the text", text.size(), n);
-  const size_t least = std::min<size_t>(n, 1);
-  if (primary < least || primary > n) {
-    throw InvalidData(fmt::format("primary index {} is out of range: {} bytes allow {} to {}",
-                                  primary, n, least, n));
-  }
-  if (n == 0) return;
-  Engine& engine = state_->engine_for({transform.data(), text.data()});
-  StageClock clock(state_->stats, state_->options);
-  if (!engine.inverse({transform.data(), n}, static_cast<u32>(primary), text.data(), clock)) {
+  require_primary(primary, n, form);
+  const InverseRequest request{{transform.data(), n},
+                               primary,
+                               text.data(),
+                               overlap(std::as_bytes(transform), std::as_bytes(text)),
+                               form == Form::cyclic};
+  if (state_->run(
+          {n, form, false, true}, n, {transform.data(), text.data()},
+          [&](Engine& engine, Monitor& monitor) { return !engine.inverse(request, monitor); })) {
     throw InvalidData(
-        fmt::format("these bytes, with primary index {}, are not the BWT of any text", primary));
+        fmt::format("these bytes, with primary index {}, are not the {}BWT of any text", primary,
+                    request.cyclic ? "cyclic " : ""));
   }
-  clock.stop();
+}
+
+void Sorter::bwt_blocks(std::span<const u8> texts, std::span<const u64> lengths,
+                        std::span<u8> transforms, std::span<u64> primaries, Form form) {
+  require_apart({std::as_bytes(primaries)},
+                {std::as_bytes(texts), std::as_bytes(lengths), std::as_bytes(transforms)});
+  std::fill(primaries.begin(), primaries.end(), 0);
+  state_->blocks(texts, lengths, transforms, primaries.size(), {0, form},
+                 [&](Engine& engine, const BlocksRequest& request, Monitor& monitor) {
+                   engine.forward_blocks(request, {primaries.data(), primaries.size()}, monitor);
+                   return true;
+                 });
+}
+
+void Sorter::unbwt_blocks(std::span<const u8> transforms, std::span<const u64> lengths,
+                          std::span<u8> texts, std::span<const u64> primaries, Form form) {
+  for (size_t i = 0; i < std::min(lengths.size(), primaries.size()); ++i)
+    require_primary(primaries[i], lengths[i], form);
+  const auto [first, end] = state_->blocks(
+      transforms, lengths, texts, primaries.size(), {0, form, false, true},
+      [&](Engine& engine, const BlocksRequest& request, Monitor& monitor) {
+        return engine.inverse_blocks(request, {primaries.data(), primaries.size()}, monitor);
+      });
+  if (first == end) return;
+  throw InvalidData(fmt::format(
+      "a block, among numbers {} to {} of the batch, is not the BWT of any text", first, end - 1));
 }
 
 u64 Sorter::max_length() const { return state_->max_length; }

@@ -32,6 +32,7 @@ class StageClock final : public Monitor {
     stats_.device = part.device;
     stats_.threads = part.threads;
     stats_.storage_bytes = part.storage_bytes;
+    stats_.spilled_bytes = part.spilled_bytes;
     stats_.length += part.length;
     for (const Stats::Stage& stage : part.stages) add(stage.name, stage.seconds);
     fraction_ = 1;

@@ -11,6 +11,8 @@ GpuSurvey survey_gpus() {
           has_nvidia_hardware()};
 }
 
+std::uint64_t free_gpu_bytes(int /*index*/) { throw DeviceError(survey_gpus().problem); }
+
 DeviceInfo describe_gpu(int /*index*/) { throw DeviceError(survey_gpus().problem); }
 
 std::unique_ptr<Engine> make_cuda_engine(const EngineSetup& /*setup*/, int /*gpu*/) {

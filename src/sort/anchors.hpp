@@ -7,15 +7,19 @@
 // end is a break too. So two suffixes that agree on D symbols are ordered by tail().
 #pragma once
 
+#include "sort/key.hpp"
 #include "text/packed_text.hpp"
 
 namespace warpwheel::detail {
 
+template <class Position>
 struct Anchor {
   /// Set if a run ends in this anchor's k-mer with a symbol above the one its period asks for.
   static constexpr u32 breaks_upward = 1U << 31;
-  alignas(8) u32 position;
+  alignas(sizeof(Position) == 8 ? 16 : 8) Position position;
   u32 order;  // breaks_upward, and the anchor's rank among anchors
+
+  WW_INLINE u32 rank() const { return order & ~breaks_upward; }
 };
 
 /// Anchors never move left as windows move right, so counting finds a window's anchor.
@@ -24,29 +28,46 @@ struct WindowWord {
   u32 anchors_before;
 };
 
+template <class Position>
 struct Anchors {
-  Span<Anchor> list;  // in text order
+  static constexpr int tail_words = sizeof(Position) == 8 ? 2 : 1;
+  using Tail = Key<tail_words>;
+
+  Span<Anchor<Position>> list;  // in text order
   Span<WindowWord> directory;
   u32 contexts;  // how many contexts of text cover D symbols
   u32 depth;     // D
+  u32 k;
 
-  WW_INLINE bool is_short(const PackedText& text, u32 position) const {
+  WW_INLINE bool is_short(const PackedText& text, u64 position) const {
     return text.length - position < depth;
   }
 
-  /// Orders suffixes that agree on D symbols: the short ones by length, then those whose run breaks
-  /// downward by rising distance to the anchor, then the others by falling distance, then by rank.
-  static WW_INLINE u64 tail_through(u32 position, Anchor anchor) {
-    const u64 distance = anchor.position - position;
-    const bool upward = (anchor.order & Anchor::breaks_upward) != 0;
-    return (upward ? ~distance : distance) << 31 | (anchor.order & ~Anchor::breaks_upward);
-  }
-
-  WW_INLINE u64 tail(const PackedText& text, u32 position) const {
-    if (is_short(text, position)) return text.length - position;
+  /// The position is not short.
+  WW_INLINE const Anchor<Position>& of(u64 position) const {
     const WindowWord word = directory[position / 32];
     const u32 earlier = word.last_windows & ((1U << position % 32) - 1);
-    return tail_through(position, list[word.anchors_before + count_ones(earlier)]);
+    return list[word.anchors_before + count_ones(earlier)];
+  }
+
+  /// Rises with the distance from `position` if the anchor's run breaks downward, else falls.
+  static WW_INLINE u64 way_to(u64 position, Anchor<Position> anchor) {
+    const u64 distance = anchor.position - position;
+    return (anchor.order & anchor.breaks_upward) != 0 ? ~distance : distance;
+  }
+
+  /// Orders suffixes that agree on D symbols: the short ones by length, then the others by the way
+  /// to their anchor, then by its rank.
+  WW_INLINE Tail tail(const PackedText& text, u64 position) const {
+    Tail key{};
+    if (is_short(text, position)) {
+      key[tail_words - 1] = text.length - position;
+      return key;
+    }
+    const Anchor<Position> anchor = of(position);
+    key[0] = way_to(position, anchor) << (tail_words == 1 ? 31 : 0);
+    key[tail_words - 1] |= anchor.rank();
+    return key;
   }
 };
 

@@ -2,32 +2,35 @@
 #pragma once
 
 #include "backend/arena.hpp"
-#include "sort/anchors.hpp"
-#include "sort/tuning.hpp"
+#include "sort/budget.hpp"
+#include "sort/rank_anchors.hpp"
 
 namespace warpwheel::detail {
 
 struct AnchorRule {
-  static constexpr u32 max_contexts = 8;
+  static constexpr u32 max_depth = 7936;
+  static constexpr u32 max_level = 8;
   PackedText text;
   u32 contexts;
   u32 k;
   u32 w;
   u64 multiplier;
 
-  /// Each attempt hashes differently, and the first few double D and k, which thins the anchors.
-  AnchorRule(const PackedText& packed, u32 attempt)
+  /// Each level doubles D and k, which thins the anchors. Each attempt hashes differently.
+  AnchorRule(const PackedText& packed, u32 level, u32 attempt)
       : text(packed),
-        contexts(min_of(1U << min_of(attempt, 8U), max_contexts)),
-        k(min_of(16U, 64 / text.bits) * contexts),
+        contexts(
+            min_of(max_of(1U, (text.bits + 4) / 8) << level, max_depth / text.context_symbols())),
+        k(level < 4 ? min_of(16U, 64 / text.bits) * contexts
+                    : text.context_symbols() * contexts / 2),
         w((text.context_symbols() * contexts - k - 1) | 1),  // odd, to spread the banks
         multiplier((0x9E3779B97F4A7C15 + attempt * 0xD1B54A32D192ED04) | 1) {}
 
   WW_INLINE u32 depth() const { return w + k; }
-  WW_INLINE u32 windows() const { return text.length < depth() ? 0 : text.length - depth() + 1; }
+  WW_INLINE u64 windows() const { return text.length < depth() ? 0 : text.length - depth() + 1; }
 
   /// A period of the k-mer that is at most k/2, or 0. Each has a multiple above k/4.
-  WW_INLINE u32 short_period(u32 position, u64 first_word) const {
+  WW_INLINE u32 short_period(u64 position, u64 first_word) const {
     for (u32 period = k / 2; period > k / 4; --period) {
       const u32 shift = period * text.bits;
       const u32 overlap = (k - period) * text.bits;
@@ -47,7 +50,7 @@ struct AnchorRule {
     return true;
   }
 
-  WW_INLINE u32 hash(u32 position, u64 first_word) const {
+  WW_INLINE u32 hash(u64 position, u64 first_word) const {
     const u32 bits = k * text.bits;
     u64 state = (first_word >> (64 - min_of(64U, bits))) * multiplier;
     for (u32 done = 64; done < bits; done += 64) {
@@ -58,25 +61,28 @@ struct AnchorRule {
   }
 
   /// The anchor at `position`, which is at least 1, before it has a rank.
-  WW_INLINE Anchor describe(u32 position) const {
+  template <class Position>
+  WW_INLINE Anchor<Position> describe(u64 position) const {
     const u32 period = short_period(position - 1, text.word_at_bit(text.bit_of(position - 1)));
-    const u32 last = position + k - 1;
+    const u64 last = position + k - 1;
     const bool upward =
         period != 0 && last < text.length && text.code(last) > text.code(last - period);
-    return {position, upward ? Anchor::breaks_upward : 0};
+    return {static_cast<Position>(position), upward ? Anchor<Position>::breaks_upward : 0};
   }
 };
 
-/// What the two kernels share. A tile's anchors are listed from its first window's slot on.
+/// What the two kernels share.
 struct AnchorTiles {
   AnchorRule rule;
   u32 tile;
   Span<WindowWord> directory;
-  Span<u16> offsets;  // from the tile's first window
-  Span<u32> counts;   // for each tile and one more; scanned between the kernels
+  Span<u32> counts;       // for each tile and one more; scanned between the kernels
+  Span<u32> first_slots;  // of each tile in `offsets`
+  Span<u16> offsets;      // of anchors from their tile's first window, as far as they fit
+  u64* total;
 
   WW_INLINE u32 windows_in(size_t index) const {
-    return min_of(tile, rule.windows() - static_cast<u32>(index * tile));
+    return static_cast<u32>(min_of<u64>(tile, rule.windows() - index * tile));
   }
 };
 
@@ -88,9 +94,9 @@ struct MarkAnchors {
   AnchorTiles tiles;
 
   Grid grid() const {
-    return {
-        tiles.counts.size() - 1, max_threads,
-        2 * shared_size<u32>(tiles.tile + tiles.rule.w) + 2 * shared_size<u32>(tiles.tile / 32)};
+    return {tiles.counts.size() - 1, max_threads,
+            2 * shared_size<u32>(tiles.tile + tiles.rule.w) +
+                2 * shared_size<u32>(tiles.tile / 32) + shared_size<u64>(1)};
   }
 
   template <class Block>
@@ -101,11 +107,11 @@ struct MarkAnchors {
     u32* up_to_here = block.template shared<u32>(tiles.tile + w);
     u32* last_windows = block.template shared<u32>(tiles.tile / 32);
     u32* before = block.template shared<u32>(tiles.tile / 32);
-    const auto first = static_cast<u32>(block.index() * tiles.tile);
+    const u64 first = block.index() * tiles.tile;
     const u32 windows = tiles.windows_in(block.index());
     const u32 kmers = windows + w;
     block.for_each(kmers, [&](u32 i) {
-      const u32 position = first + i + 1;
+      const u64 position = first + i + 1;
       const u64 word = rule.text.word_at_bit(rule.text.bit_of(position));
       const u32 candidate = (rule.hash(position, word) | place_mask) - (i + 1);
       from_here[i] = up_to_here[i] =
@@ -129,11 +135,17 @@ struct MarkAnchors {
     const u32 words = ceil_div(windows, 32U);
     block.for_each(words, [&](u32 i) { before[i] = count_ones(last_windows[i]); });
     const u32 total = block.exclusive_scan(before, words);
+    u64* first_slot = block.template shared<u64>(1);
+    block.for_lanes(1, [&](u32) {
+      *first_slot = atomic_add(*tiles.total, u64{total});
+      tiles.first_slots[block.index()] = static_cast<u32>(*first_slot);
+      tiles.counts[block.index()] = total;
+      if (block.index() == 0) tiles.counts[tiles.counts.size() - 1] = 0;
+    });
+    if (*first_slot + total > tiles.offsets.size()) return;
     block.for_each(words, [&](u32 i) {
-      if (i == 0) tiles.counts[block.index()] = total;
-      if (i == 0 && block.index() == 0) tiles.counts[tiles.counts.size() - 1] = 0;
       tiles.directory[first / 32 + i] = {last_windows[i], before[i]};
-      u32 slot = first + before[i];
+      u64 slot = *first_slot + before[i];
       for (u32 bits = last_windows[i]; bits != 0; bits &= bits - 1) {
         tiles.offsets[slot++] = static_cast<u16>(~choice(i * 32 + lowest_bit(bits)) & place_mask);
       }
@@ -141,50 +153,88 @@ struct MarkAnchors {
   }
 };
 
+template <class Position>
 struct ListAnchors {
   static constexpr u32 max_threads = 128;
   AnchorTiles tiles;
-  Span<Anchor> list;
+  Span<Anchor<Position>> list;
 
   Grid grid() const { return {tiles.counts.size() - 1, max_threads, 0}; }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
     const AnchorRule& rule = tiles.rule;
-    const auto first = static_cast<u32>(block.index() * tiles.tile);
+    const u64 first = block.index() * tiles.tile;
     const u32 before = tiles.counts[block.index()];
     block.for_each(ceil_div(tiles.windows_in(block.index()), 32U), [&](u32 i) {
       tiles.directory[first / 32 + i].anchors_before += before;
       // The anchor of a run that reaches the end.
-      if (first + i == 0) list[list.size() - 1] = rule.describe(rule.text.length - rule.k + 1);
+      if (first + i == 0)
+        list[list.size() - 1] = rule.template describe<Position>(rule.text.length - rule.k + 1);
     });
     block.for_each(tiles.counts[block.index() + 1] - before, [&](u32 i) {
-      list[before + i] = rule.describe(first + tiles.offsets[first + i]);
+      list[before + i] = rule.template describe<Position>(
+          first + tiles.offsets[tiles.first_slots[block.index()] + i]);
     });
   }
 };
 
-/// Chooses at most `max_anchors` anchors, which stay in `arena`. They have no ranks yet.
-template <class Backend>
-Anchors choose_anchors(Backend& backend, const PackedText& text, size_t max_anchors,
-                       const Tuning& tuning, Arena& arena) {
+/// Chooses as many anchors as `arena` can rank. They have no ranks yet, and stay in `arena`, where
+/// they leave `reserve` bytes.
+template <class Position, class Backend>
+Anchors<Position> choose_anchors(Backend& backend, const PackedText& text, const Tuning& tuning,
+                                 size_t reserve, Arena& arena) {
   constexpr u32 max_attempts = 32;
-  const auto directory = arena.take<WindowWord>(ceil_div<size_t>(text.length, 32));
-  for (u32 attempt = 0; attempt < max_attempts; ++attempt) {
-    const AnchorRule rule(text, attempt);
-    if (rule.windows() == 0) return {{}, directory, rule.contexts, rule.depth()};
-    Arena scratch = arena;
-    scratch.take<Anchor>(max_anchors);  // room for the result
-    const size_t count = ceil_div(rule.windows(), tuning.anchor_tile);
-    const AnchorTiles tiles{rule, tuning.anchor_tile, directory, scratch.take<u16>(rule.windows()),
-                            scratch.take<u32>(count + 1)};
+  constexpr size_t anchor_bytes = sizeof(Anchor<Position>);
+  const size_t fewest = least_anchors(text.length, Backend::is_gpu);
+  // The directory serves only long ties, so it yields its place to the ranking.
+  const auto directory = take_or_spill<WindowWord>(
+      backend, arena, ceil_div<size_t>(text.length, 32),
+      max_of(reserve, fewest * anchor_bytes + bytes_to_rank<Backend>(fewest, tuning)));
+  const size_t fitting = largest_fitting(max_sorted_rows, [&](size_t count) {
+    return count * anchor_bytes + Arena::alignment +
+               max_of(reserve, bytes_to_rank<Backend>(count, tuning)) <=
+           arena.bytes_left();
+  });
+  const size_t most =
+      min_of<size_t>(min_of<size_t>(tuning.max_anchors, text.length), max_of(fewest, fitting));
+  // The scratch lies at the far end of what ranking will use, clear of the list.
+  const size_t most_tiles = 2 * text.length / tuning.anchor_tile + 2;
+  const size_t scratch_bytes =
+      ceil_div(2 * most + 8 * most_tiles + Backend::scan_bytes(most_tiles), Arena::alignment) *
+          Arena::alignment +
+      4 * Arena::alignment;
+  const Arena all_scratch(scratch_bytes <= arena.bytes_left() ? arena.last(scratch_bytes)
+                                                              : backend.spill(scratch_bytes));
+
+  for (u32 attempt = 0, level = 0; attempt < max_attempts; ++attempt) {
+    const AnchorRule rule(text, level, attempt);
+    Anchors<Position> anchors{{}, directory, rule.contexts, rule.depth(), rule.k};
+    if (rule.windows() == 0) return anchors;
+    const u32 tile = rule.w > 2048 ? tuning.anchor_tile / 2 : tuning.anchor_tile;
+    const size_t count = ceil_div<u64>(rule.windows(), tile);
+    Arena scratch = all_scratch;
+    const AnchorTiles tiles{rule,
+                            tile,
+                            directory,
+                            scratch.take<u32>(count + 1),
+                            scratch.take<u32>(count),
+                            scratch.take<u16>(most),
+                            scratch.take<u64>(1).data()};
+    fill(backend, Span<u64>(tiles.total, 1), u64{0});
     backend.launch(MarkAnchors{tiles});
-    backend.exclusive_scan(tiles.counts, scratch);
-    const size_t anchors = size_t{backend.read(&tiles.counts[count])} + 1;
-    if (anchors > max_anchors) continue;
-    const Span<Anchor> list = arena.take<Anchor>(anchors);
-    backend.launch(ListAnchors{tiles, list});
-    return {list, directory, rule.contexts, rule.depth()};
+    const u64 found = backend.read_and_clear(tiles.total, [&] {
+      backend.exclusive_scan(tiles.counts, scratch);
+    }) + 1;
+    if (found > most) {
+      level =
+          min_of(AnchorRule::max_level, level + highest_bit(static_cast<u32>(found / most)) + 1);
+      continue;
+    }
+    anchors.list =
+        take_or_spill<Anchor<Position>>(backend, arena, found, max_of(reserve, scratch_bytes));
+    backend.launch(ListAnchors<Position>{tiles, anchors.list});
+    return anchors;
   }
   throw OutOfMemory("this text needs more working memory than was set aside");
 }

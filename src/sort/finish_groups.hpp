@@ -11,11 +11,11 @@ template <class Keys, class Sink>
 struct Round {
   Keys keys;
   Sink sink;
-  Span<u32> items;
+  Span<typename Keys::Item> items;
   GroupSet current;
   GroupSet next;
 
-  WW_INLINE Entry entry(u32 item, u64 last_word) const {
+  WW_INLINE Entry entry(u64 item, u64 last_word) const {
     return {item, keys.payload(item, last_word)};
   }
 };
@@ -45,6 +45,7 @@ template <class Keys, class Sink>
 struct SortTiles {
   static constexpr u32 max_threads = tile_threads(max_tile_classes - 1);
   static constexpr int words = Keys::words;
+  using Item = typename Keys::Item;
   Round<Keys, Sink> round;
   Array<u32, max_tile_classes> counts;
   u32 lowest;
@@ -52,7 +53,7 @@ struct SortTiles {
 
   static constexpr size_t shared_bytes(u32 tile_class) {
     const u32 rows = tile_rows(tile_class);
-    return KeyTile<words>::bytes(rows) + shared_size<u32>(rows) + 2 * shared_size<u32>(rows / 32);
+    return KeyTile<words>::bytes(rows) + shared_size<Item>(rows) + 2 * shared_size<u32>(rows / 32);
   }
 
   Grid grid() const {
@@ -72,7 +73,7 @@ struct SortTiles {
   WW_KERNEL void operator()(Block& block) const {
     const u32 capacity = block.threads() * rows_per_thread;
     const KeyTile<words> tile(block, capacity);
-    u32* items = block.template shared<u32>(capacity);
+    Item* items = block.template shared<Item>(capacity);
     u32* heads = block.template shared<u32>(capacity / 32);
     u32* conflicts = block.template shared<u32>(capacity / 32);
     const Segment group = group_of(block.index());
@@ -98,7 +99,7 @@ struct SortTiles {
       const u32 slot = tile.slot_at(i);
       const Entry own = entry(slot);
       const bool follows = !is_head(i);
-      round.items[group.begin + i] = own.item;
+      round.items[group.begin + i] = items[slot];
       if constexpr (Sink::needs_head) {
         const bool tied = follows || (i + 1 < size && !is_head(i + 1));
         round.sink(group.begin + i, own, group.begin + previous_set_bit(heads, i), tied);
@@ -129,6 +130,7 @@ struct SortSmallGroups {
   static constexpr u32 max_threads = 256;
   static constexpr u32 window = 1024;
   static constexpr int words = Keys::words;
+  using Item = typename Keys::Item;
   Round<Keys, Sink> round;
 
   struct Member {
@@ -141,14 +143,14 @@ struct SortSmallGroups {
 
   Grid grid() const {
     return {ceil_div<size_t>(round.items.size(), window), words == 1 ? 128 : max_threads,
-            SharedKeys<words>::bytes(capacity()) + 2 * shared_size<u32>(capacity()) +
-                shared_size<u32>(1)};
+            SharedKeys<words>::bytes(capacity()) + shared_size<Item>(capacity()) +
+                shared_size<Member>(capacity()) + shared_size<u32>(1)};
   }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
     const SharedKeys<words> keys(block, capacity());
-    u32* items = block.template shared<u32>(capacity());
+    Item* items = block.template shared<Item>(capacity());
     Member* members = block.template shared<Member>(capacity());
     u32* used = block.template shared<u32>(1);
     const auto first = static_cast<u32>(block.index() * window);
@@ -177,7 +179,7 @@ struct SortSmallGroups {
   }
 
   WW_INLINE void place(u32 slot, u32 first, Member member, const SharedKeys<words>& keys,
-                       const u32* items) const {
+                       const Item* items) const {
     const Key<words> key = keys.load(slot);
     const Entry own = round.entry(items[slot], key[words - 1]);
     u32 less = 0;
@@ -197,7 +199,7 @@ struct SortSmallGroups {
       }
     }
     const u32 head = first + member.group_row + less;
-    round.items[head + equal_before] = own.item;
+    round.items[head + equal_before] = items[slot];
     round.sink(head + equal_before, own, head, equal > 1);
     if (equal > 1 && equal_before == 0 && (conflict || Keys::payload_mask == 0)) {
       round.next.add_tied({head, equal});

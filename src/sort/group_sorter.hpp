@@ -2,7 +2,7 @@
 // library is a series of refine() calls, each on the ties that the one before left.
 //
 // Cost: a key is fetched once for each pass of splitting, and once more to finish its group.
-// Scratch: about 9.3 bytes a row.
+// Scratch: an item and about 5.3 bytes for each row.
 #pragma once
 
 #include <utility>
@@ -14,12 +14,14 @@ namespace warpwheel::detail {
 
 constexpr int max_key_words = 5;
 
-/// `tuning`, without the tile classes that a block's shared memory cannot hold.
+/// `tuning`, without the tile classes and the chunks that a block's shared memory cannot hold.
 inline Tuning fit_to_shared_memory(Tuning tuning, size_t shared_limit) {
   const auto bytes = [](u32 rows) {
     return KeyTile<max_key_words>::bytes(rows) + size_t{rows} * 5;
   };
   while (bytes(tuning.largest_tile()) > shared_limit) --tuning.tile_classes;
+  while (tuning.chunk_rows * (sizeof(u64) + sizeof(u16)) + 8192 > shared_limit)
+    tuning.chunk_rows /= 2;
   return tuning;
 }
 
@@ -28,12 +30,17 @@ void add_group(Backend& backend, const GroupSet& set, Segment rows) {
   backend.for_each(1, [=] WW_HD(size_t) { set.add(rows); });
 }
 
-template <class Backend>
+template <class Backend, class Item>
+void count_up(Backend& backend, Span<Item> items, u64 first = 0) {
+  backend.for_each(items.size(), [=] WW_HD(size_t i) { items[i] = static_cast<Item>(first + i); });
+}
+
+template <class Backend, class Item>
 class GroupSorter {
  public:
   static size_t bytes_needed(size_t rows, const Tuning& tuning) {
     const GroupSet::Limits limits(rows, tuning);
-    return 2 * GroupSet::bytes_needed(rows, tuning) + rows * (sizeof(u32) + sizeof(u16)) +
+    return 2 * GroupSet::bytes_needed(rows, tuning) + rows * (sizeof(Item) + sizeof(u16)) +
            limits.large * sizeof(LargeGroup) + limits.chunks * sizeof(u32) +
            limits.buckets * (sizeof(Key<max_key_words>) + sizeof(u32) + 1) + 8 * Arena::alignment;
   }
@@ -48,13 +55,13 @@ class GroupSorter {
   }
 
   /// Starts on `items` as one group. No earlier groups are left.
-  void start(Span<u32> items) {
+  void start(Span<Item> items) {
     add_group(backend_, current_, {0, static_cast<u32>(items.size())});
     start_with_added_groups(items);
   }
 
   /// Starts on `items`, whose groups a kernel has added to groups().
-  void start_with_added_groups(Span<u32> items) {
+  void start_with_added_groups(Span<Item> items) {
     items_ = items;
     counts_ = backend_.read_and_clear(current_.counts);
   }
@@ -98,8 +105,7 @@ class GroupSorter {
   void split(const Keys& keys) {
     Arena arena = scratch_;
     const Split split{current_.tuning,
-                      items_,
-                      arena.take<u32>(items_.size()),
+
                       arena.take<u16>(items_.size()),
                       arena.take<LargeGroup>(counts_.large),
                       arena.take<u32>(counts_.chunks),
@@ -107,18 +113,20 @@ class GroupSorter {
                       arena.take<u8>(counts_.buckets),
                       counts_.largest};
     const auto trees = arena.take<Key<Keys::words>>(counts_.buckets);
-    backend_.launch(ChooseSplitters<Keys>{split, keys, current_.large, trees});
-    backend_.launch(FindBuckets<Keys>{split, keys, trees});
+    const Span<Item> copies = arena.take<Item>(items_.size());
+    backend_.launch(ChooseSplitters<Keys>{split, keys, items_, current_.large, trees});
+    backend_.launch(FindBuckets<Keys>{split, keys, items_, copies, trees});
     backend_.launch(FileBuckets{split, current_});
-    counts_ =
-        backend_.read_and_clear(current_.counts, [&] { backend_.launch(MoveToBuckets{split}); });
+    counts_ = backend_.read_and_clear(current_.counts, [&] {
+      backend_.launch(MoveToBuckets<Item>{split, copies, items_});
+    });
   }
 
   Backend& backend_;
   GroupSet current_;
   GroupSet next_;
   Arena scratch_;
-  Span<u32> items_;
+  Span<Item> items_;
   GroupCounts counts_{};
 };
 

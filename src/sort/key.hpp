@@ -1,10 +1,12 @@
 // Sort keys of several words, most significant first, and the two roles around a sort.
 //
 // Keys turns an item into its key:
+//   Item             the type of what is sorted
 //   words            the key's length
 //   payload_mask     bits of the last word that ride along and do not order
 //   (item)           the key; its last word, payload aside, is not all ones
 //   payload(item, last_word)
+//   prefetch(item)   hints that its key will be needed
 // A Sink receives the rows:
 //   needs_head       whether `head` and `tied` below must be right
 //   must_separate(a, b)   whether the order of two entries matters to it; not mattering is
@@ -20,7 +22,7 @@ template <int Words>
 using Key = Array<u64, Words>;
 
 struct Entry {
-  u32 item;
+  u64 item;
   u32 payload;
 };
 
@@ -41,9 +43,22 @@ WW_INLINE bool key_equal(const Key<Words>& a, const Key<Words>& b, u64 payload_m
   return difference == 0;
 }
 
+/// The length of the prefix that two keys share.
+template <int Words>
+WW_INLINE u32 common_bits(const Key<Words>& a, const Key<Words>& b) {
+  u64 difference = 0;
+  u32 before = 0;
+  WW_UNROLL
+  for (int w = Words - 1; w >= 0; --w) {
+    before = a[w] != b[w] ? w * 64 : before;
+    difference = a[w] != b[w] ? a[w] ^ b[w] : difference;
+  }
+  return difference == 0 ? Words * 64 : before + leading_zeros(difference);
+}
+
 /// An item's key without its payload.
 template <class Keys>
-WW_INLINE Key<Keys::words> bare_key(const Keys& keys, u32 item) {
+WW_INLINE Key<Keys::words> bare_key(const Keys& keys, u64 item) {
   Key<Keys::words> key = keys(item);
   key[Keys::words - 1] &= ~Keys::payload_mask;
   return key;

@@ -59,17 +59,6 @@ class KeyTile {
   static constexpr u64 slot_mask = 4095;
   static_assert(tile_rows(max_tile_classes - 1) <= slot_mask + 1);
 
-  static WW_INLINE u32 common_bits(const Key<Words>& a, const Key<Words>& b) {
-    u64 difference = 0;
-    u32 before = 0;
-    WW_UNROLL
-    for (int w = Words - 1; w >= 0; --w) {
-      before = a[w] != b[w] ? w * 64 : before;
-      difference = a[w] != b[w] ? a[w] ^ b[w] : difference;
-    }
-    return difference == 0 ? Words * 64 : before + leading_zeros(difference);
-  }
-
   u64* proxies_;
 };
 

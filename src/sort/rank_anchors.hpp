@@ -8,43 +8,50 @@
 
 #include "sort/anchors.hpp"
 #include "sort/group_sorter.hpp"
+#include "text/framing.hpp"
 
 namespace warpwheel::detail {
 
-struct WithoutPayload {
+struct AnchorKeys {
+  using Item = u32;
   static constexpr u64 payload_mask = 0;
-  static WW_INLINE u32 payload(u32 /*item*/, u64 /*last_word*/ = 0) { return 0; }
+  static WW_INLINE u32 payload(u64 /*item*/, u64 /*last_word*/ = 0) { return 0; }
 };
 
 /// One context of an anchor's name. The way to the next anchor follows the last.
-struct NameKeys : WithoutPayload {
+template <class Position>
+struct NameKeys : AnchorKeys {
   static constexpr int words = 5;
   PackedText text;
-  Anchors anchors;
+  Anchors<Position> anchors;
   u32 offset;
   bool is_last;
 
-  WW_INLINE Key<words> operator()(u32 anchor) const {
-    const u32 position = anchors.list[anchor].position;
+  WW_INLINE Key<words> operator()(u64 anchor) const {
+    const u64 position = anchors.list[anchor].position;
     const Key<4> context = text.context(min_of(position + offset, text.length));
     u64 tail = 0;
     if (is_last) {
       tail = anchors.is_short(text, position)
                  ? text.length - position
-                 : Anchors::tail_through(position, anchors.list[anchor + 1]);
+                 : anchors.way_to(position, anchors.list[anchor + 1]) << 16;
     }
     return {context[0], context[1], context[2], context[3] & ~u64{0xFF}, tail};
   }
+  WW_INLINE void prefetch(u64 anchor) const {
+    text.prefetch_context(anchors.list[anchor].position + offset);
+  }
 };
 
-struct StoredKeys : WithoutPayload {
+struct StoredKeys : AnchorKeys {
   static constexpr int words = 2;
   Span<const Quad> keys;
 
-  WW_INLINE Key<words> operator()(u32 anchor) const {
+  WW_INLINE Key<words> operator()(u64 anchor) const {
     const Quad key = load_quad(&keys[anchor]);
     return {u64{key[0]} << 32 | key[1], u64{key[2]} << 32 | key[3]};
   }
+  WW_INLINE void prefetch(u64 anchor) const { detail::prefetch(&keys[anchor]); }
 };
 
 /// A rank is twice the first row of its group, plus one while the group has other rows.
@@ -61,31 +68,56 @@ struct RankSink {
 template <class Backend>
 size_t bytes_to_rank(size_t anchors, const Tuning& tuning) {
   return anchors * (2 * sizeof(u32) + sizeof(Quad)) + 3 * Arena::alignment +
-         GroupSorter<Backend>::bytes_needed(anchors, tuning);
+         GroupSorter<Backend, u32>::bytes_needed(anchors, tuning);
 }
 
-template <class Backend>
-void count_up(Backend& backend, Span<u32> items) {
-  backend.for_each(items.size(), [=] WW_HD(size_t i) { items[i] = static_cast<u32>(i); });
+/// Makes a group of the anchors in each block's frame.
+template <class Backend, class Position>
+void group_by_block(Backend& backend, Span<Anchor<Position>> list, const Framing& blocks,
+                    const GroupSet& groups) {
+  backend.for_each(blocks.count(), [=] WW_HD(size_t block) {
+    Array<u32, 2> ends{};
+    for (u32 side = 0; side < 2; ++side) {
+      const u64 position = blocks.frame_of(static_cast<u32>(block) + side);
+      for (auto high = static_cast<u32>(list.size()); ends[side] < high;) {
+        const u32 middle = (ends[side] + high) / 2;
+        if (list[middle].position < position) {
+          ends[side] = middle + 1;
+        } else {
+          high = middle;
+        }
+      }
+    }
+    if (ends[0] < ends[1]) groups.add_tied({ends[0], ends[1] - ends[0]});
+  });
 }
 
-/// Adds its rank to each anchor's order. There are fewer than 2^31 anchors.
-template <class Backend>
-void rank_anchors(Backend& backend, const PackedText& text, const Anchors& anchors,
-                  const Tuning& tuning, Arena arena) {
-  const Span<Anchor> list = anchors.list;
+/// Adds its rank to each anchor's order. If the text is a framing of several `blocks`, anchors of
+/// different blocks are never compared, so each block's are ranked apart.
+template <class Backend, class Position>
+void rank_anchors(Backend& backend, const PackedText& text, const Anchors<Position>& anchors,
+                  const Framing& blocks, const Tuning& tuning, Arena arena) {
+  const Span<Anchor<Position>> list = anchors.list;
   const size_t count = list.size();
   if (count == 0) return;
+  arena = arena_or_spill(backend, arena, bytes_to_rank<Backend>(count, tuning));
   const Span<u32> ranks = arena.take<u32>(count);
   const Span<u32> items = arena.take<u32>(count);
   const Span<Quad> keys = arena.take<Quad>(count);
   const RankSink sink{ranks};
-  GroupSorter<Backend> sorter(backend, count, tuning, arena);
+  GroupSorter<Backend, u32> sorter(backend, count, tuning, arena);
   count_up(backend, items);
-  sorter.start(items);
+  if (blocks.count() == 1) {
+    sorter.start(items);
+  } else {
+    group_by_block(backend, list, blocks, sorter.groups());
+    sorter.start_with_added_groups(items);
+  }
   for (u32 c = 0; c < anchors.contexts; ++c) {
     sorter.refine(
-        NameKeys{{}, text, anchors, c * text.context_symbols(), c + 1 == anchors.contexts}, sink);
+        NameKeys<Position>{
+            {}, text, anchors, c * text.context_symbols(), c + 1 == anchors.contexts},
+        sink);
   }
   for (size_t h = 1; !sorter.done(); h *= 5) {
     backend.for_each(count, [=] WW_HD(size_t i) {

@@ -1,134 +1,83 @@
-// Divides the suffixes into buckets of the sorted order, and gathers runs of buckets into slabs.
-// Splitters are sampled suffixes, compared by the whole key, so a frequent prefix splits too.
+// Gathers a slab: the suffixes between two others in the sorted order, by a scan of the text.
+// The ends are compared by the whole key, so a slab may end amid the copies of a frequent prefix.
 #pragma once
-
-#include <algorithm>
 
 #include "sort/suffix_order.hpp"
 
 namespace warpwheel::detail {
 
-constexpr u32 max_slab_buckets = 1024;
-
-struct BucketSizes {
-  Array<u32, max_slab_buckets> of;
+/// The positions whose suffixes are sorted.
+struct Selection {
+  u64 begin;
+  u64 count;
 };
 
-struct SplitterSuffix {
-  u64 tail;
-  u32 position;
-};
-
-/// Finds every suffix's bucket, in text order, where keys cost no scattered read.
-struct AssignBuckets {
-  static constexpr u32 max_threads = 512;
-  SuffixOrder order;
-  u32 chunk_rows;
-  Span<const Key<4>> tree;
-  Span<const SplitterSuffix> splitters;
-  Span<u16> bucket_of;
-  Span<u32> sizes;
-
-  Grid grid() const {
-    return {ceil_div(order.text.length, chunk_rows), max_threads,
-            BucketCounter<4>::bytes(highest_bit(static_cast<u32>(tree.size())))};
-  }
-
-  template <class Block>
-  WW_KERNEL void operator()(Block& block) const {
-    const auto first = static_cast<u32>(block.index() * chunk_rows);
-    const BucketCounter<4> counter(block, tree);
-    block.for_each(min_of(chunk_rows, order.text.length - first), [&](u32 i) {
-      const u32 position = first + i;
-      u64 tail = 0;  // no suffix has this one
-      bucket_of[position] = counter.template count<Block>(
-          bare_key(ContextKeys{order.text, 0}, position), [&](u32 node) {
-            if (tail == 0) tail = order.anchors.tail(order.text, position);
-            const SplitterSuffix splitter = splitters[node];
-            return order.breaks_tie_below(position, tail, splitter.position, splitter.tail);
-          });
-    });
-    counter.add_to(block, sizes);
-  }
-};
-
-/// Turns the sizes of a slab's buckets into places, and files the buckets as groups.
-struct OpenSlab {
-  static constexpr u32 max_threads = 256;
-  Span<u32> cursors;
-  GroupSet groups;
-
-  static Grid grid() { return {1, max_threads, shared_size<u32>(max_slab_buckets)}; }
-
-  template <class Block>
-  WW_KERNEL void operator()(Block& block) const {
-    const auto buckets = static_cast<u32>(cursors.size());
-    u32* starts = block.template shared<u32>(buckets);
-    block.for_each(buckets, [&](u32 b) { starts[b] = cursors[b]; });
-    block.exclusive_scan(starts, buckets);
-    block.for_each(buckets, [&](u32 b) {
-      if (cursors[b] != 0) groups.add({starts[b], cursors[b]});
-      cursors[b] = starts[b];
-    });
-  }
-};
-
+template <class Position>
 struct GatherSlab {
-  static constexpr u32 max_threads = 512;
-  u32 chunk_rows;
-  Span<const u16> bucket_of;
-  u32 first_bucket;
-  Span<u32> cursors;
-  Span<u32> positions;
+  static constexpr u32 max_threads = 256;
+  static constexpr u32 groups = 512;  // of 32 positions, in each block
+  SuffixOrder<Position> order;
+  Selection selection;
+  const Position* lowest;  // within the slab; null for the first slab
+  const Position* above;   // null for the last
+  Span<Position> slab;
+  u64* count;  // may pass the slab's size, and then what the slab holds is of no use
 
   Grid grid() const {
-    return {ceil_div<size_t>(bucket_of.size(), chunk_rows), max_threads,
-            ChunkScatter::bytes(chunk_rows, static_cast<u32>(cursors.size()))};
+    return {
+        ceil_div<size_t>(selection.begin + selection.count, size_t{32} * groups), max_threads,
+        2 * shared_size<u32>(groups) + shared_size<u16>(size_t{32} * groups) + shared_size<u64>(1)};
   }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
-    const size_t first = block.index() * chunk_rows;
-    const size_t rows = min_of<size_t>(chunk_rows, bucket_of.size() - first);
-    const ChunkScatter scatter{bucket_of.subspan(first, rows), first_bucket, cursors, positions};
-    scatter.run(block, [&](u32 i) { return static_cast<u32>(first) + i; });
+    u32* members = block.template shared<u32>(groups);
+    u32* before = block.template shared<u32>(groups);
+    u16* staged = block.template shared<u16>(32 * groups);
+    u64* first_row = block.template shared<u64>(1);
+    const u64 first = block.index() * 32 * groups;
+    const u32 low = lowest == nullptr ? 0 : order.text.head(*lowest);
+    const u32 high = above == nullptr ? ~0U : order.text.head(*above);
+    block.for_each(groups, [&](u32 g) {
+      members[g] = find_members(first + 32 * g, low, high);
+      before[g] = count_ones(members[g]);
+    });
+    const u32 total = block.exclusive_scan(before, groups);
+    if (total == 0) return;
+    block.for_each(groups, [&](u32 g) {
+      if (g == 0) *first_row = atomic_add(*count, u64{total});
+      u16* next = staged + before[g];
+      for (u32 bits = members[g]; bits != 0; bits &= bits - 1) {
+        *next++ = static_cast<u16>(32 * g + lowest_bit(bits));
+      }
+    });
+    if (*first_row + total > slab.size()) return;
+    const Span<Position> rows = slab.subspan(*first_row, total);
+    block.for_each(total, [&](u32 i) { rows[i] = static_cast<Position>(first + staged[i]); });
+  }
+
+  /// A bit for each of 32 positions. The first 32 bits of their suffixes settle nearly all.
+  WW_INLINE u32 find_members(u64 first, u32 low, u32 high) const {
+    const u64 end = selection.begin + selection.count;
+    if (first >= end) return 0;
+    u32 within = 0;
+    u32 at_an_end = 0;
+    order.text.for_heads_of_group(first, [&](u32 bit, u32 head) {
+      within |= head - low <= high - low ? bit : 0;
+      at_an_end |= head == low || head == high ? bit : 0;
+    });
+    if (end - first < 32) within &= (1U << (end - first)) - 1;
+    if (first < selection.begin) within &= ~0U << (selection.begin - first);
+    for (at_an_end &= within; at_an_end != 0; at_an_end &= at_an_end - 1) {
+      const u64 position = first + lowest_bit(at_an_end);
+      const u32 head = order.text.head(position);
+      if ((lowest != nullptr && head == low && order.is_below(position, *lowest)) ||
+          (above != nullptr && head == high && !order.is_below(position, *above))) {
+        within ^= at_an_end & (0 - at_an_end);
+      }
+    }
+    return within;
   }
 };
-
-struct SuffixBuckets {
-  Span<u16> bucket_of;
-  Span<u32> cursors;  // a bucket's size, until its slab is opened; within a BucketSizes
-  BucketSizes sizes;  // the same, on the host
-};
-
-/// Fills `buckets`, whose cursors number a power of two, no more than there are suffixes.
-/// `sorter` and `samples` serve to sort the sample.
-template <class Backend>
-void assign_buckets(Backend& backend, const SuffixOrder& order, u32 seed,
-                    GroupSorter<Backend>& sorter, Span<u32> samples, SuffixBuckets& buckets,
-                    Arena arena) {
-  const auto count = static_cast<u32>(samples.size());
-  backend.for_each(count, [=] WW_HD(size_t k) {
-    samples[k] = sample_index(static_cast<u32>(k), count, order.text.length, seed);
-  });
-  sorter.start(samples);
-  order.sort(sorter, RowSink{true, {}, {}, Multiples(1), {}, 0});
-
-  const Span<u32> sizes = buckets.cursors;
-  const u32 bits = highest_bit(static_cast<u32>(sizes.size()));
-  const auto tree = arena.take<Key<4>>(sizes.size());
-  const auto splitters = arena.take<SplitterSuffix>(sizes.size());
-  backend.for_each(sizes.size(), [=] WW_HD(size_t rank) {
-    sizes[rank] = 0;
-    if (rank == 0) return;
-    const u32 position = samples[rank * count >> bits];
-    const u32 node = tree_node(static_cast<u32>(rank), bits);
-    tree[node] = bare_key(ContextKeys{order.text, 0}, position);
-    splitters[node] = {order.anchors.tail(order.text, position), position};
-  });
-  backend.launch(AssignBuckets{order, 4 * sorter.groups().tuning.chunk_rows, tree, splitters,
-                               buckets.bucket_of, sizes});
-  buckets.sizes = backend.read(reinterpret_cast<const BucketSizes*>(sizes.data()));
-}
 
 }  // namespace warpwheel::detail

@@ -1,4 +1,4 @@
-// One pass of a sample sort over all large groups at once. Only items move, four bytes each.
+// One pass of a sample sort over all large groups at once. Only items move, not their keys.
 //
 // Splitters are whole keys, so skew cannot unbalance the buckets. A key that is drawn twice gets
 // a bucket to itself, which is why every pass makes progress.
@@ -13,8 +13,6 @@ namespace warpwheel::detail {
 /// What the kernels of one pass share.
 struct Split {
   Tuning tuning;
-  Span<u32> items;
-  Span<u32> item_copies;
   Span<u16> bucket_of;
   Span<LargeGroup> groups;  // a copy, since the pass refills the set's own list
   Span<u32> group_of_chunk;
@@ -48,6 +46,7 @@ struct ChooseSplitters {
   static constexpr int words = Keys::words;
   Split split;
   Keys keys;
+  Span<const typename Keys::Item> items;
   Span<const LargeGroup> groups;
   Span<Key<words>> trees;
 
@@ -64,9 +63,9 @@ struct ChooseSplitters {
     const u32 samples = split.tuning.sample_rows(group.rows.size);
     const u32 bits = split.tuning.fan_bits(group.rows.size);
     block.for_each(samples, [&](u32 k) {
-      const u32 row =
+      const u64 row =
           group.rows.begin + sample_index(k, samples, group.rows.size, group.rows.begin);
-      tile.keys.store(k, bare_key(keys, split.items[row]));
+      tile.keys.store(k, bare_key(keys, items[row]));
     });
     tile.sort(block, samples);
     const auto splitter = [&](u32 rank) {
@@ -93,6 +92,8 @@ struct FindBuckets {
   static constexpr int words = Keys::words;
   Split split;
   Keys keys;
+  Span<const typename Keys::Item> items;
+  Span<typename Keys::Item> copies;
   Span<const Key<words>> trees;
 
   /// Items lie roughly in text order within a group. So where groups are of like size, blocks take
@@ -123,10 +124,8 @@ struct FindBuckets {
     const u32 buckets = split.buckets_of(group);
     const BucketCounter<words> counter(block, trees.subspan(group.first_bucket, buckets));
     block.for_each(rows.size, [&](u32 i) {
-      const u32 item = split.items[rows.begin + i];
-      split.item_copies[rows.begin + i] = item;
-      split.bucket_of[rows.begin + i] =
-          counter.template count<Block>(bare_key(keys, item), [](u32) { return false; });
+      const auto item = copies[rows.begin + i] = items[rows.begin + i];
+      split.bucket_of[rows.begin + i] = counter.template count<Block>(bare_key(keys, item));
     });
     counter.add_to(block, split.cursors.subspan(group.first_bucket, buckets));
   }
@@ -173,23 +172,49 @@ struct FileBuckets {
   }
 };
 
+/// Moves a chunk's items to their buckets through shared memory, so that writes come in runs.
+template <class Item>
 struct MoveToBuckets {
   static constexpr u32 max_threads = 512;
   Split split;
+  Span<const Item> source;
+  Span<Item> target;
 
   Grid grid() const {
     return {split.group_of_chunk.size(), max_threads,
-            ChunkScatter::bytes(split.tuning.chunk_rows, 1U << split.widest_fan_bits())};
+            shared_size<Item>(split.tuning.chunk_rows) + shared_size<u16>(split.tuning.chunk_rows) +
+                2 * shared_size<u32>(size_t{1} << split.widest_fan_bits())};
   }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
     const LargeGroup group = split.groups[split.group_of_chunk[block.index()]];
     const Segment rows = split.chunk_of(group, static_cast<u32>(block.index()) - group.first_chunk);
-    const ChunkScatter scatter{split.bucket_of.subspan(rows.begin, rows.size), 0,
-                               split.cursors.subspan(group.first_bucket, split.buckets_of(group)),
-                               split.items};
-    scatter.run(block, [&](u32 i) { return split.item_copies[rows.begin + i]; });
+    const u32 buckets = split.buckets_of(group);
+    const Span<const u16> bucket_of = split.bucket_of.subspan(rows.begin, rows.size);
+    const Span<const Item> items = source.subspan(rows.begin, rows.size);
+    const Span<u32> cursors = split.cursors.subspan(group.first_bucket, buckets);
+    Item* staged_items = block.template shared<Item>(rows.size);
+    u16* staged_buckets = block.template shared<u16>(rows.size);
+    u32* next_slot = block.template shared<u32>(buckets);
+    u32* shifts = block.template shared<u32>(buckets);
+    block.for_each(buckets, [&](u32 b) { next_slot[b] = 0; });
+    block.for_each(rows.size, [&](u32 i) { Block::add(next_slot[bucket_of[i]], 1); });
+    block.for_each(buckets, [&](u32 b) {
+      shifts[b] = next_slot[b] == 0 ? 0 : atomic_add(cursors[b], next_slot[b]);
+    });
+    block.exclusive_scan(next_slot, buckets);
+    block.for_each(buckets, [&](u32 b) { shifts[b] -= next_slot[b]; });
+    block.for_each(rows.size, [&](u32 i) {
+      const u16 bucket = bucket_of[i];
+      const Item item = items[i];
+      const u32 slot = Block::add(next_slot[bucket], 1);
+      staged_items[slot] = item;
+      staged_buckets[slot] = bucket;
+    });
+    block.for_each(rows.size, [&](u32 slot) {
+      target[shifts[staged_buckets[slot]] + slot] = staged_items[slot];
+    });
   }
 };
 

@@ -7,44 +7,67 @@
 namespace warpwheel::detail {
 
 /// The context that starts `offset` symbols into a suffix. Its payload is the symbol before it.
+template <class Position>
 struct ContextKeys {
+  using Item = Position;
   static constexpr int words = 4;
   static constexpr u64 payload_mask = 0xFF;
   PackedText text;
   u32 offset;
 
-  WW_INLINE Key<words> operator()(u32 position) const {
+  WW_INLINE Key<words> operator()(u64 position) const {
+    if (offset == 0) return text.context(position);
     Key<words> key = text.context(min_of(position + offset, text.length));
-    if (offset != 0) key[3] = (key[3] & ~payload_mask) | payload(position);
+    key[3] = (key[3] & ~payload_mask) | payload(position);
     return key;
   }
-  WW_INLINE u32 payload(u32 position) const { return text.code_before(position); }
-  static WW_INLINE u32 payload(u32 /*position*/, u64 last_word) { return last_word & payload_mask; }
+  WW_INLINE void prefetch(u64 position) const { text.prefetch_context(position + offset); }
+  WW_INLINE u32 payload(u64 position) const { return text.code_before(position) & payload_mask; }
+  static WW_INLINE u32 payload(u64 /*position*/, u64 last_word) { return last_word & payload_mask; }
 };
 
+template <class Position>
 struct TailKeys {
-  static constexpr int words = 1;
+  using Item = Position;
+  static constexpr int words = Anchors<Position>::tail_words;
   static constexpr u64 payload_mask = 0;
   PackedText text;
-  Anchors anchors;
+  Anchors<Position> anchors;
   bool wants_payload;
 
-  WW_INLINE Key<words> operator()(u32 position) const { return {anchors.tail(text, position)}; }
-  WW_INLINE u32 payload(u32 position, u64 /*last_word*/ = 0) const {
-    return wants_payload ? text.code_before(position) : 0;
+  WW_INLINE Key<words> operator()(u64 position) const { return anchors.tail(text, position); }
+  WW_INLINE void prefetch(u64 position) const {
+    detail::prefetch(&anchors.directory[position / 32]);
+    if (wants_payload) text.prefetch_context(position);
+  }
+  WW_INLINE u32 payload(u64 position, u64 /*last_word*/ = 0) const {
+    return wants_payload ? text.code_before(position) & 0xFF : 0;
   }
 };
 
-/// Picks the multiples of a step without dividing.
-class Multiples {
+/// The positions origin + j * step, found without dividing: multiplying by the inverse of the
+/// step's odd part maps its multiples, and only those, to their quotients.
+class SampledPositions {
  public:
-  explicit Multiples(u32 step) : step_(step), inverse_(~u64{0} / step + 1) {}
-  WW_INLINE bool contains(u32 value) const { return value * inverse_ <= inverse_ - 1; }
-  WW_INLINE u32 index_of(u32 multiple) const { return multiple / step_; }
+  /// Holds no position.
+  SampledPositions() = default;
+
+  SampledPositions(u64 origin, u64 step, u64 count) : origin_(origin), count_(count) {
+    twos_ = __builtin_ctzll(step);
+    for (int i = 0; i < 6; ++i) inverse_ *= 2 - (step >> twos_) * inverse_;
+  }
+
+  WW_INLINE bool contains(u64 position) const { return index_of(position) < count_; }
+  WW_INLINE u64 index_of(u64 position) const {
+    const u64 product = (position - origin_) * inverse_;
+    return product >> twos_ | product << 1 << (63 - twos_);
+  }
 
  private:
-  u32 step_;
-  u64 inverse_;
+  u64 origin_ = 0;
+  u64 count_ = 0;
+  u64 inverse_ = 1;
+  u32 twos_ = 0;
 };
 
 /// What a caller wants of the rows. Unless `exact`, suffixes that tie and follow the same symbol
@@ -52,46 +75,48 @@ class Multiples {
 struct RowSink {
   static constexpr bool needs_head = false;
   bool exact;
-  Span<const u8> byte_of_code;
-  Span<u8> preceding;     // for each row of the text; may be empty
-  Multiples sampled;      // positions
-  Span<u32> sample_rows;  // may be empty
-  u32 first_row;          // of the slab being sorted
+  Span<const u8> byte_of_code = {};
+  Span<u8> preceding = {};  // for each row of the slab; may be empty
+  SampledPositions sampled = {};
+  Span<u64> sample_rows = {};
+  u64 first_row = 0;  // of the slab
 
   WW_INLINE bool must_separate(Entry a, Entry b) const {
     return exact || a.payload != b.payload || sampled.contains(a.item) || sampled.contains(b.item);
   }
 
   WW_INLINE void operator()(u32 row, Entry entry, u32 /*head*/, bool /*tied*/) const {
-    if (!preceding.empty()) preceding[first_row + row] = byte_of_code[entry.payload];
-    if (sampled.contains(entry.item) && !sample_rows.empty()) {
-      sample_rows[sampled.index_of(entry.item)] = first_row + row;
-    }
+    if (!preceding.empty()) preceding[row] = byte_of_code[entry.payload];
+    if (sampled.contains(entry.item)) sample_rows[sampled.index_of(entry.item)] = first_row + row;
   }
 };
 
+template <class Position>
 struct SuffixOrder {
   PackedText text;
-  Anchors anchors;
+  Anchors<Position> anchors;
 
-  /// Whether suffix a, whose first context is that of suffix b, comes before it.
-  WW_INLINE bool breaks_tie_below(u32 a, u64 tail_a, u32 b, u64 tail_b) const {
-    for (u32 c = 1; c < anchors.contexts; ++c) {
-      const ContextKeys keys{text, c * text.context_symbols()};
-      const Key<4> key_a = bare_key(keys, a);
-      const Key<4> key_b = bare_key(keys, b);
+  WW_INLINE Key<4> context(u64 position, u32 number) const {
+    return bare_key(ContextKeys<Position>{text, 0},
+                    min_of(position + number * text.context_symbols(), text.length));
+  }
+
+  WW_INLINE bool is_below(u64 a, u64 b) const {
+    for (u32 c = 0; c < anchors.contexts; ++c) {
+      const Key<4> key_a = context(a, c);
+      const Key<4> key_b = context(b, c);
       if (!key_equal(key_a, key_b)) return key_less(key_a, key_b);
     }
-    return tail_a < tail_b;
+    return key_less(anchors.tail(text, a), anchors.tail(text, b));
   }
 
   /// Finishes the groups of positions that `sorter` has started on.
   template <class Backend>
-  void sort(GroupSorter<Backend>& sorter, const RowSink& sink) const {
+  void sort(GroupSorter<Backend, Position>& sorter, const RowSink& sink) const {
     for (u32 c = 0; c < anchors.contexts; ++c) {
-      sorter.refine(ContextKeys{text, c * text.context_symbols()}, sink);
+      sorter.refine(ContextKeys<Position>{text, c * text.context_symbols()}, sink);
     }
-    sorter.refine(TailKeys{text, anchors, !sink.preceding.empty()}, sink);
+    sorter.refine(TailKeys<Position>{text, anchors, !sink.preceding.empty()}, sink);
   }
 };
 

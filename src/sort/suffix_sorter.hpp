@@ -8,130 +8,126 @@
 
 namespace warpwheel::detail {
 
-/// Chooses and ranks as many anchors as `arena` can rank. The order stays in `arena`.
-template <class Backend>
-SuffixOrder prepare_order(Backend& backend, const PackedText& text, const Tuning& tuning,
-                          Monitor& monitor, Arena& arena) {
-  const size_t directory = text.length / 4 + 4 * Arena::alignment;
-  // The limit on the list keeps room for the slabs, and for the tiles' offsets while choosing.
-  const size_t limit =
-      min_of<size_t>(arena.bytes_left() / 40, min_of(tuning.max_anchors, 1U << 30));
-  const size_t max_anchors = largest_fitting(limit, [&](size_t count) {
-    return directory + count * sizeof(Anchor) + bytes_to_rank<Backend>(count, tuning) <=
-           arena.bytes_left();
-  });
+/// Chooses and ranks the anchors. The order stays in `arena`, where it leaves `reserve` bytes.
+/// See rank_anchors for `blocks`.
+template <class Position, class Backend>
+SuffixOrder<Position> prepare_order(Backend& backend, const PackedText& text, const Framing& blocks,
+                                    const Tuning& tuning, size_t reserve, Monitor& monitor,
+                                    Arena& arena) {
   monitor.stage("choose anchors");
-  const Anchors anchors = choose_anchors(backend, text, max_anchors, tuning, arena);
+  const auto anchors = choose_anchors<Position>(backend, text, tuning, reserve, arena);
   monitor.stage("rank anchors");
   monitor.progress(0.05);
-  rank_anchors(backend, text, anchors, tuning, arena);
+  rank_anchors(backend, text, anchors, blocks, tuning, arena);
   monitor.progress(0.2);
   return {text, anchors};
 }
 
 /// A finished range of rows. Its positions are in order only if the sink is exact.
+template <class Position>
 struct Slab {
-  u32 first_row;
-  Span<const u32> positions;
+  u64 first_row;
+  Span<const Position> positions;
 };
 
-template <class Backend>
+template <class Backend, class Position>
 class SlabSorter {
  public:
-  /// Slabs are sorted within `all_positions` if it is not empty. Scratch for the consumer, of
-  /// `spare_row_bytes` for each row of a slab, is set aside.
-  SlabSorter(Backend& backend, const SuffixOrder& order, const Tuning& tuning,
-             Span<u32> all_positions, size_t spare_row_bytes, Arena arena)
-      : backend_(backend), order_(order), tuning_(tuning), all_(all_positions), arena_(arena) {
-    const u32 n = order.text.length;
-    const size_t row_bytes = spare_row_bytes + (all_.empty() ? sizeof(u32) : 0);
-    const auto fits = [&](size_t rows) {
-      return rows * row_bytes + GroupSorter<Backend>::bytes_needed(rows, tuning) + splitter_bytes <=
-             arena_.bytes_left();
-    };
+  /// The most rows that a slab will have, if its consumer takes `spare_row_bytes` for each.
+  static u32 plan_rows(u64 rows, size_t spare_row_bytes, const Tuning& tuning, const Arena& arena) {
     // Several slabs let a slab's output travel while the next is sorted.
-    const u32 wanted = min_of(tuning.max_slab_rows, max_of(tuning.min_slab_rows, n / 3));
-    slab_rows_ = n;
-    if (n > wanted || !fits(n)) {
-      buckets_.bucket_of = arena_.take<u16>(n);
-      slab_rows_ = static_cast<u32>(largest_fitting(min_of(n, wanted), fits));
-      const u32 bits = max_of(tuning.fan_bits(n), ceil_log2(n / max_of(slab_rows_, 1U)) + 4);
-      if (1U << bits > min_of(max_slab_buckets, slab_rows_)) {
-        throw OutOfMemory("too little working memory for a slab of suffixes");
-      }
-      buckets_.cursors = arena_.take<u32>(max_slab_buckets).subspan(0, size_t{1} << bits);
-    }
-    spare_ = arena_.take<u8>(slab_rows_ * spare_row_bytes);
-    if (all_.empty()) own_ = arena_.take<u32>(slab_rows_);
+    const u64 wanted = min_of<u64>(max_of<u64>(tuning.min_slab_rows, rows / 3),
+                                   max_of<u64>(tuning.max_slab_rows, least_slab_rows(rows)));
+    const size_t planned = largest_fitting(min_of(rows, wanted), [&](size_t count) {
+      const size_t row_bytes = spare_row_bytes + sizeof(Position);
+      return count * row_bytes + samples_for(rows, count) * sizeof(Position) +
+                 16 * Arena::alignment +
+                 GroupSorter<Backend, Position>::bytes_needed(count, tuning) <=
+             arena.bytes_left();
+    });
+    if (planned < least_slab_rows(rows)) throw OutOfMemory("too little working memory for a slab");
+    return static_cast<u32>(planned);
   }
 
-  Span<u8> spare() const { return spare_; }
+  /// Takes all of `arena`.
+  SlabSorter(Backend& backend, const SuffixOrder<Position>& order, Selection selection,
+             u32 slab_rows, const Tuning& tuning, Arena arena)
+      : backend_(backend),
+        order_(order),
+        selection_(selection),
+        positions_(arena.take<Position>(slab_rows)),
+        samples_(arena.take<Position>(samples_for(selection.count, slab_rows))),
+        count_(arena.take<u64>(1)),
+        sorter_(backend, slab_rows, tuning, arena) {}
 
-  /// Sends every row to `sink`, and calls consume(slab) for each slab in order.
-  template <class Consume>
-  void run(RowSink sink, Monitor& monitor, Consume consume) {
-    const u32 n = order_.text.length;
-    Arena arena = arena_;
-    const Arena splitters(arena.take<u8>(splitter_bytes / 2));
-    GroupSorter<Backend> sorter(backend_, slab_rows_, tuning_, arena);
-    if (buckets_.bucket_of.empty()) {
-      monitor.stage("sort");
-      count_up(backend_, positions(0, n));
-      sorter.start(positions(0, n));
-      order_.sort(sorter, sink);
-      return consume(Slab{0, positions(0, n)});
-    }
-    monitor.stage("plan slabs");
-    plan(sorter, splitters);
+  /// Sorts each slab into sink_for(its first row), then calls consume(slab). Slabs come in order.
+  template <class SinkFor, class Consume>
+  void run(Monitor& monitor, SinkFor sink_for, Consume consume) {
+    const auto sort = [&](u64 first_row, Span<Position> slab) {
+      sorter_.start(slab);
+      order_.sort(sorter_, sink_for(first_row));
+      consume(Slab<Position>{first_row, slab});
+    };
     monitor.stage("sort");
-    for (u32 first = 0; sink.first_row < n;) {
-      monitor.progress(0.3 + 0.7 * sink.first_row / n);
-      u32 end = first;
-      u32 rows = 0;
-      while (end < buckets_.cursors.size() && buckets_.sizes.of[end] <= slab_rows_ - rows) {
-        rows += buckets_.sizes.of[end++];
-      }
-      const Span<u32> slab = positions(sink.first_row, rows);
-      const Span<u32> cursors = buckets_.cursors.subspan(first, end - first);
-      backend_.launch(OpenSlab{cursors, sorter.groups()});
-      backend_.launch(GatherSlab{tuning_.chunk_rows, buckets_.bucket_of, first, cursors, slab});
-      sorter.start_with_added_groups(slab);
-      order_.sort(sorter, sink);
-      consume(Slab{sink.first_row, slab});
-      sink.first_row += rows;
-      first = end;
+    if (samples_.empty()) {
+      count_up(backend_, positions_, selection_.begin);
+      return sort(0, positions_);
     }
+    sort_samples();
+    // A slab's size strays from what its samples suggest by 1 / sqrt(their number).
+    const double at_capacity =
+        static_cast<double>(positions_.size()) * samples_.size() / selection_.count;
+    const size_t usual_step = max_of<size_t>(1, at_capacity - 3 * std::sqrt(at_capacity));
+    size_t step = usual_step;
+    for (u64 first_row = 0, first = 0; first < samples_.size();) {
+      monitor.progress(0.2 + 0.8 * first_row / selection_.count);
+      const u64 rows = gather(first, min_of(first + step, samples_.size()));
+      if (rows > positions_.size()) {
+        if (step == 1) throw OutOfMemory("this text cannot be divided into slabs that fit");
+        step /= 2;
+        continue;
+      }
+      sort(first_row, positions_.subspan(0, rows));
+      first_row += rows;
+      first += std::exchange(step, usual_step);
+    }
+  }
+
+  void sort_samples() {
+    const Span<Position> samples = samples_;
+    const Selection selection = selection_;
+    u64* const count = count_.data();
+    backend_.for_each(samples.size(), [=] WW_HD(size_t k) {
+      const auto size = static_cast<u32>(samples.size());
+      samples[k] = selection.begin + sample_index(static_cast<u32>(k), size, selection.count, 0);
+      if (k == 0) *count = 0;
+    });
+    sorter_.start(samples);
+    order_.sort(sorter_, RowSink{true});
   }
 
  private:
-  static constexpr size_t splitter_bytes = size_t{128} << 10;
-
-  Span<u32> positions(u32 first_row, u32 rows) const {
-    return all_.empty() ? own_.subspan(0, rows) : all_.subspan(first_row, rows);
+  /// Up to a thousand for each slab. None are needed for a single one.
+  static size_t samples_for(u64 rows, size_t slab_rows) {
+    if (slab_rows >= rows || slab_rows == 0) return 0;
+    return min_of<size_t>(slab_rows / 4, 1000 * rows / slab_rows);
   }
 
-  /// A slab holds 16 average buckets or more, so a sample that overfills one is very bad luck.
-  void plan(GroupSorter<Backend>& sorter, Arena arena) {
-    constexpr u32 max_attempts = 32;
-    const auto count = static_cast<u32>(buckets_.cursors.size());
-    const Span<u32> samples = positions(0, min_of(16 * count, slab_rows_));
-    const u32* sizes = buckets_.sizes.of.values;
-    for (u32 seed = 0; seed < max_attempts; ++seed) {
-      assign_buckets(backend_, order_, seed, sorter, samples, buckets_, arena);
-      if (*std::max_element(sizes, sizes + count) <= slab_rows_) return;
-    }
-    throw OutOfMemory("this text cannot be divided into slabs that fit the working memory");
+  /// The suffixes from one sample up to another; returns their number.
+  u64 gather(size_t first, size_t end) {
+    backend_.launch(GatherSlab<Position>{
+        order_, selection_, first == 0 ? nullptr : &samples_[first],
+        end == samples_.size() ? nullptr : &samples_[end], positions_, count_.data()});
+    return backend_.read_and_clear(count_.data());
   }
 
   Backend& backend_;
-  SuffixOrder order_;
-  Tuning tuning_;
-  Span<u32> all_;
-  Arena arena_;
-  u32 slab_rows_ = 0;
-  SuffixBuckets buckets_{};
-  Span<u8> spare_;
-  Span<u32> own_;
+  SuffixOrder<Position> order_;
+  Selection selection_;
+  Span<Position> positions_;
+  Span<Position> samples_;
+  Span<u64> count_;
+  GroupSorter<Backend, Position> sorter_;
 };
 
 }  // namespace warpwheel::detail

@@ -29,11 +29,13 @@ struct Tuning {
   u32 bucket_rows = 256;                // a split aims at buckets of this size; half a tile at most
   u32 chunk_rows = 8192;                // rows that one block of a split takes
   u32 min_symbol_bits = 1;
-  u32 anchor_tile = 4096;       // windows that one block takes; a multiple of 32
-  u32 max_anchors = ~0U;        // besides the limit that memory sets
-  u32 min_slab_rows = 8 << 20;  // smaller slabs are bound by their launches
-  u32 max_slab_rows = ~0U;      // besides the limit that memory sets
-  u32 walk_bits = 0;            // log2 of the inverse's walk length; 0 chooses by size
+  u32 anchor_tile = 4096;         // windows that one block takes; a multiple of 64
+  u32 max_anchors = ~0U;          // besides the limit that memory sets
+  u32 min_slab_rows = 24 << 20;   // smaller slabs are bound by their launches
+  u32 max_slab_rows = 640 << 20;  // larger ones need a third pass of splitting
+  u32 batch_rows = 48 << 20;      // of blocks that are sorted together
+  u32 segment_bits = 24;          // log2 of the inverse's segments and batches; from 13 to 24
+  u32 walk_bits = 0;              // log2 of the inverse's walk length, from 5; 0 chooses by size
 
   WW_INLINE u32 largest_tile() const { return tile_rows(tile_classes - 1); }
 

@@ -1,111 +1,236 @@
-// Makes a PackedText from bytes: finds the bytes that occur and gives them dense codes in order.
+// Makes a PackedText. Bytes get dense codes in order; wider symbols count from the least.
 #pragma once
 
+#include "backend/transfer.hpp"
 #include "text/packed_text.hpp"
 #include "text/symbol_counts.hpp"
+#include "text/symbols.hpp"
 
 namespace warpwheel::detail {
 
-struct Alphabet {
-  Array<u32, byte_values> occurs;
-};
+using ByteTable = Array<u8, byte_values>;
 
-struct NoteOccurrence {
-  Alphabet* alphabet;
-  WW_INLINE void operator()(size_t /*tile*/, u32 symbol, u32 count) const {
-    if (count != 0) raise_flag(alphabet->occurs[symbol]);
+/// Gathers codes into words, most significant first.
+class WordWriter {
+ public:
+  WW_INLINE explicit WordWriter(u32* words) : words_(words) {}
+
+  WW_INLINE void put(u32 value, u32 bits) {
+    pending_ = pending_ << bits | value;
+    pending_bits_ += bits;
+    if (pending_bits_ < 32) return;
+    pending_bits_ -= 32;
+    *words_++ = static_cast<u32>(pending_ >> pending_bits_);
   }
+
+ private:
+  u32* words_;
+  u64 pending_ = 0;
+  u32 pending_bits_ = 0;
 };
 
-struct PackSymbols {
+/// Has source.write(first, bits, writer) put each group of 32 codes, which fill whole words.
+template <class Source>
+struct PackGroups {
   static constexpr u32 max_threads = 256;
-  static constexpr u32 groups_per_block = 512;  // a group is 32 symbols, so `bits` whole words
-  Span<const u8> text;
-  const Alphabet* alphabet;
+  Source source;
   u32 bits;
   Span<u32> words;
-  Span<u8> byte_of_code;
-
-  WW_INLINE size_t groups() const { return ceil_div<size_t>(text.size(), 32); }
 
   Grid grid() const {
-    return {ceil_div<size_t>(groups(), groups_per_block), max_threads,
-            shared_size<u32>(byte_values) + shared_size<u32>(size_t{groups_per_block} * bits)};
+    return {ceil_div<size_t>(words.size(), size_t{max_threads} * bits), max_threads,
+            shared_size<u32>(size_t{max_threads} * bits) + byte_values};
   }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
-    u32* codes = block.template shared<u32>(byte_values);
-    u32* staged = block.template shared<u32>(groups_per_block * bits);
-    block.for_each(byte_values, [&](u32 symbol) { codes[symbol] = alphabet->occurs[symbol]; });
-    block.exclusive_scan(codes, byte_values);  // byte 0 gets code 0, so padding packs to zeros
-    const size_t first = block.index() * groups_per_block;
-    const auto count = static_cast<u32>(min_of<size_t>(groups_per_block, groups() - first));
-    block.for_each(count, [&](u32 group) {
-      u32 written = group * bits;
-      u64 pending = 0;
-      u32 pending_bits = 0;
+    u32* staged = block.template shared<u32>(max_threads * bits);
+    const auto reader = source.prepare(block);
+    const size_t first = block.index() * max_threads;
+    const auto count =
+        static_cast<u32>(min_of<size_t>(max_threads * bits, words.size() - first * bits));
+    block.for_each(count / bits, [&](u32 group) {
+      reader.write((first + group) * 32, bits, WordWriter(staged + group * bits));
+    });
+    block.for_each(count, [&](u32 i) { words[first * bits + i] = staged[i]; });
+  }
+};
+
+struct ByteCodes {
+  Span<const u8> text;
+  ByteTable code_of_byte;  // byte 0 has code 0, so padding packs to zeros
+
+  struct Reader {
+    Span<const u8> text;
+    const u8* codes;
+
+    WW_INLINE void write(size_t first, u32 bits, WordWriter writer) const {
       WW_UNROLL
-      for (size_t half = 0; half < 2; ++half) {
-        const Quad quad = load_bytes(text, (first + group) * 32 + half * 16);
+      for (size_t half = 0; half < 32; half += 16) {
+        const Quad quad = load_bytes(text, first + half);
         WW_UNROLL
         for (u32 i = 0; i < 16; i += 4) {
           u32 four = 0;
           WW_UNROLL
           for (u32 j = i; j < i + 4; ++j) four = four << bits | codes[byte_of(quad, j)];
-          pending = pending << (4 * bits) | four;
-          pending_bits += 4 * bits;
-          if (pending_bits >= 32) {
-            pending_bits -= 32;
-            staged[written++] = static_cast<u32>(pending >> pending_bits);
-          }
+          writer.put(four, 4 * bits);
         }
       }
-    });
-    block.for_each(count * bits,
-                   [&](u32 i) { words[PackedText::front_words + first * bits + i] = staged[i]; });
-    if (block.index() == 0) write_margins(block, codes);
-  }
+    }
+  };
 
   template <class Block>
-  WW_KERNEL void write_margins(Block& block, const u32* codes) const {
-    block.for_each(byte_values, [&](u32 i) {
-      if (alphabet->occurs[i] != 0) byte_of_code[codes[i]] = static_cast<u8>(i);
-      if (i < PackedText::back_words) words[words.size() - 1 - i] = 0;
-      if (i < PackedText::front_words) {
-        words[i] = i + 1 == PackedText::front_words ? codes[text[text.size() - 1]] : 0;
-      }
+  WW_KERNEL Reader prepare(Block& block) const {
+    u32* codes = block.template shared<u32>(byte_values / 4);
+    block.for_each(byte_values / 4, [&](u32 i) {
+      codes[i] = code_of_byte[4 * i] | code_of_byte[4 * i + 1] << 8 |
+                 code_of_byte[4 * i + 2] << 16 | u32{code_of_byte[4 * i + 3]} << 24;
+    });
+    return {text, reinterpret_cast<const u8*>(codes)};
+  }
+};
+
+struct ValueCodes {
+  Symbols text;
+  u32 least;
+
+  template <class Block>
+  WW_KERNEL ValueCodes prepare(Block& /*block*/) const {
+    return *this;
+  }
+  WW_INLINE void write(size_t first, u32 bits, WordWriter writer) const {
+    for (u64 i = first; i < first + 32; ++i)
+      writer.put(i < text.length ? text[i] - least : 0, bits);
+  }
+};
+
+struct Alphabet {
+  Array<u32, byte_values> occurs;  // of bytes
+  u32 least_inverted;              // of wider symbols
+  u32 most;
+};
+
+struct NoteOccurrence {
+  Alphabet* alphabet;
+  WW_INLINE void operator()(const SymbolTile& /*tile*/, u32 symbol, u32 count) const {
+    if (count != 0) raise_flag(alphabet->occurs[symbol]);
+  }
+};
+
+struct FindValueRange {
+  static constexpr u32 max_threads = 256;
+  static constexpr u32 tile = 16384;
+  Symbols text;
+  Alphabet* alphabet;
+
+  Grid grid() const { return {ceil_div<size_t>(text.length, tile), max_threads, 0}; }
+
+  template <class Block>
+  WW_KERNEL void operator()(Block& block) const {
+    const size_t first = block.index() * tile;
+    const auto size = static_cast<u32>(min_of<size_t>(tile, text.length - first));
+    const u32 least = block.least(size, [&](u32 i) { return text[first + i]; });
+    const u32 most = ~block.least(size, [&](u32 i) { return ~text[first + i]; });
+    block.for_lanes(1, [&](u32) {
+      atomic_max(alphabet->least_inverted, ~least);
+      atomic_max(alphabet->most, most);
     });
   }
 };
 
-/// The caller's bytes where the back end's code can read them, copied into `arena` if need be.
-template <class Backend, class T>
-Span<const T> bring_in(Backend& backend, Span<const T> source, Arena& arena) {
-  const bool aligned =
-      reinterpret_cast<std::uintptr_t>(source.data()) % Backend::load_alignment == 0;
-  if (aligned && backend.can_address(source.data())) return source;
-  const Span<T> copy = arena.take<T>(source.size());
-  backend.upload(copy.data(), source.data(), source.bytes());
-  return copy;
-}
+/// How a text's symbols become codes.
+struct Coding {
+  ByteTable code_of_byte{};
+  ByteTable byte_of_code{};
+  u32 least = 0;
+  u32 max_code = 0;
+
+  Coding(const Alphabet& alphabet, u32 source_bits) {
+    u32 codes = 0;
+    for (u32 byte = 0; byte < byte_values; ++byte) {
+      if (source_bits < 8 ? byte >> source_bits != 0 : alphabet.occurs[byte] == 0) continue;
+      code_of_byte[byte] = static_cast<u8>(codes);
+      byte_of_code[codes++] = static_cast<u8>(byte);
+    }
+    least = source_bits > 8 ? ~alphabet.least_inverted : 0;
+    max_code = source_bits > 8 ? alphabet.most - least : codes - 1;
+  }
+};
+
+/// Memory for a packed text, on the host if it would not leave `reserve` bytes of `arena`.
+struct PackedWords {
+  Span<u32> words;
+  Span<u8> byte_of_code;
+  PackedText text;
+
+  template <class Backend>
+  PackedWords(Backend& backend, u64 length, u32 max_code, u32 min_bits, size_t reserve,
+              Arena& arena) {
+    const u32 bits = max_of(min_bits, max_code == 0 ? 1 : highest_bit(max_code) + 1);
+    byte_of_code = arena.take<u8>(byte_values);
+    words = take_or_spill<u32>(backend, arena, PackedText::words_needed(length, bits), reserve);
+    text = {words, byte_of_code, length, bits, max_code};
+  }
+
+  /// The words of these symbols. The first is a multiple of 32.
+  Span<u32> of(u64 first, u64 count) const {
+    return words.subspan(text.bit_of(first) / 32, ceil_div<u64>(count, 32) * text.bits);
+  }
+
+  /// Called for each i below byte_values once the symbols are written.
+  WW_INLINE void write_margins(size_t i) const {
+    if (i < PackedText::back_words) words[words.size() - 1 - i] = 0;
+    if (i + 1 < PackedText::front_words) words[i] = 0;
+    if (i + 1 == PackedText::front_words) words[i] = text.code_within(text.length - 1);
+  }
+};
 
 /// Packs the caller's text, which is not empty, at `min_bits` or more. The result stays in `arena`.
+/// A text that does not fit there beside the result crosses the bus twice.
 template <class Backend>
-PackedText pack_text(Backend& backend, Span<const u8> source, u32 min_bits, Arena& arena) {
-  const Span<u8> byte_of_code = arena.take<u8>(byte_values);
-  Arena scratch = arena;
-  scratch.take<u32>(PackedText::words_needed(source.size(), 8));  // room for the result
-  const Span<Alphabet> alphabet = scratch.take<Alphabet>(1);
-  fill(backend, Span<u32>(reinterpret_cast<u32*>(alphabet.data()), byte_values), 0U);
-  const Span<const u8> text = bring_in(backend, source, scratch);
-  backend.launch(CountSymbols<NoteOccurrence>{text, 32768, {alphabet.data()}});
-  u32 distinct = 0;
-  for (const u32 occurs : backend.read(alphabet.data()).occurs.values) distinct += occurs;
-  const u32 bits = max_of(min_bits, ceil_log2(distinct));
-  const Span<u32> words = arena.take<u32>(PackedText::words_needed(text.size(), bits));
-  backend.launch(PackSymbols{text, alphabet.data(), bits, words, byte_of_code});
-  return {words, byte_of_code, static_cast<u32>(text.size()), bits};
+PackedText pack_text(Backend& backend, const Symbols& source, u32 min_bits, size_t reserve,
+                     Arena& arena) {
+  constexpr size_t granule = 4096;
+  const Span<Alphabet> alphabet = arena.take<Alphabet>(1);
+  const Span<const u8> bytes = source.bytes();
+  const auto buffer = [&] {
+    return arena.last(min_of(ceil_div(bytes.size(), granule), arena.bytes_left() / granule) *
+                      granule);
+  };
+  Span<const u8> resident;
+  fill(backend, Span<u32>(reinterpret_cast<u32*>(alphabet.data()), sizeof(Alphabet) / 4), 0U);
+  if (source.bits >= 8) {
+    for_pieces(backend, bytes, buffer(), [&](Span<const u8> piece, size_t offset) {
+      if (piece.size() == bytes.size()) resident = piece;
+      if (source.bits == 8) {
+        backend.launch(CountSymbols<NoteOccurrence>{TiledText(piece), {alphabet.data()}});
+      } else {
+        backend.launch(FindValueRange{source.within(piece, offset), alphabet.data()});
+      }
+    });
+  }
+  const Coding coding(backend.read(alphabet.data()), source.bits);
+  const PackedWords packed(backend, source.length, coding.max_code, min_bits, reserve, arena);
+  const auto pack = [&](Span<const u8> piece, size_t offset) {
+    const Symbols symbols = source.within(piece, offset);
+    const Span<u32> words = packed.of(offset * 8 / source.bits, symbols.length);
+    if (source.bits == 8) {
+      backend.launch(PackGroups<ByteCodes>{{piece, coding.code_of_byte}, packed.text.bits, words});
+    } else {
+      backend.launch(PackGroups<ValueCodes>{{symbols, coding.least}, packed.text.bits, words});
+    }
+  };
+  if (!resident.empty() && buffer().size() >= bytes.size()) {
+    pack(resident, 0);
+  } else {
+    for_pieces(backend, bytes, buffer(), pack);
+  }
+  const ByteTable byte_of_code = coding.byte_of_code;
+  backend.for_each(byte_values, [=] WW_HD(size_t i) {
+    packed.byte_of_code[i] = byte_of_code[static_cast<u32>(i)];
+    packed.write_margins(i);
+  });
+  return packed.text;
 }
 
 }  // namespace warpwheel::detail

@@ -9,21 +9,22 @@ namespace warpwheel::detail {
 struct PackedText {
   static constexpr u32 front_words = 4;
   static constexpr u32 back_words = 16;
-  /// A context is this many bits of text, then a byte with the code of the symbol before them.
+  /// A context is this many bits of text, then the low byte of the code before them.
   static constexpr u32 context_bits = 248;
 
   Span<const u32> words;
-  Span<const u8> byte_of_code;
-  u32 length;
-  u32 bits;
+  Span<const u8> byte_of_code;  // by a code's low byte
+  u64 length;
+  u32 bits;  // up to 32
+  u32 max_code;
 
   static size_t words_needed(size_t length, u32 bits) {
     return front_words + ceil_div<size_t>(length, 32) * bits + back_words;
   }
 
   WW_INLINE u32 context_symbols() const { return context_bits / bits; }
-  WW_INLINE u32 code_mask() const { return (1U << bits) - 1; }
-  WW_INLINE u64 bit_of(u32 position) const { return u64{position} * bits + u64{front_words} * 32; }
+  WW_INLINE u32 code_mask() const { return ~0U >> (32 - bits); }
+  WW_INLINE u64 bit_of(u64 position) const { return position * bits + u64{front_words} * 32; }
 
   WW_INLINE u64 word_at_bit(u64 bit) const {
     const Span<const u32> at = words.subspan(bit / 32, 3);
@@ -31,15 +32,40 @@ struct PackedText {
     return u64{funnel_left(at[0], at[1], shift)} << 32 | funnel_left(at[1], at[2], shift);
   }
 
-  WW_INLINE u32 code_before(u32 position) const {
-    const u64 bit = bit_of(position) - bits;
-    return funnel_left(words[bit / 32], words[bit / 32 + 1], static_cast<u32>(bit)) >> (32 - bits);
+  /// The first 32 bits of a suffix.
+  WW_INLINE u32 head(u64 position) const { return head_at_bit(bit_of(position)); }
+  WW_INLINE u32 code(u64 position) const { return head(position) >> (32 - bits); }
+  WW_INLINE u32 code_before(u64 position) const {
+    return head_at_bit(bit_of(position) - bits) >> (32 - bits);
   }
 
-  WW_INLINE u32 code(u32 position) const { return code_before(position + 1); }
+  /// Like code, but reads no word that the symbol does not lie in.
+  WW_INLINE u32 code_within(u64 position) const {
+    const u64 bit = bit_of(position);
+    return funnel_left(words[bit / 32], words[(bit + bits - 1) / 32], static_cast<u32>(bit)) >>
+           (32 - bits);
+  }
+
+  /// Calls visit(1 << i, head(first + i)) for i below 32. `first` is a multiple of 32.
+  template <class Visit>
+  WW_INLINE void for_heads_of_group(u64 first, Visit visit) const {
+    const Span<const u32> at = words.subspan(bit_of(first) / 32, bits + 1);
+    u32 low = at[0];
+    for (u32 w = 1, shift = 0, bit = 1; bit != 0; ++w, shift -= 32) {
+      const u32 high = low;
+      low = at[w];
+      for (; shift < 32; shift += bits, bit *= 2) visit(bit, funnel_left(high, low, shift));
+    }
+  }
+
+  WW_INLINE void prefetch_context(u64 position) const {
+    const u32* first = words.data() + (bit_of(min_of(position, length)) - 8) / 32;
+    prefetch(first);
+    prefetch(first + 8);
+  }
 
   /// The context of a position up to `length`.
-  WW_INLINE Array<u64, 4> context(u32 position) const {
+  WW_INLINE Array<u64, 4> context(u64 position) const {
     const u64 bit = bit_of(position) - 8;
     const Array<u32, 12> raw = nine_words_at(bit);
     Array<u32, 8> aligned;
@@ -56,6 +82,10 @@ struct PackedText {
   }
 
  private:
+  WW_INLINE u32 head_at_bit(u64 bit) const {
+    return funnel_left(words[bit / 32], words[bit / 32 + 1], static_cast<u32>(bit));
+  }
+
   WW_INLINE Array<u32, 12> nine_words_at(u64 bit) const {
     Array<u32, 12> raw;
 #ifdef __CUDA_ARCH__

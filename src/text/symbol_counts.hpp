@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/arena.hpp"
+#include "text/blocks.hpp"
 
 namespace warpwheel::detail {
 
@@ -20,81 +21,126 @@ WW_INLINE Quad load_bytes(Span<const u8> bytes, size_t first) {
 
 WW_INLINE u32 byte_of(const Quad& quad, u32 i) { return quad[i / 4] >> (i % 4 * 8) & 0xFF; }
 
+struct SymbolTile {
+  static constexpr u32 max_size = 8192;
+  size_t first;
+  u32 size;
+  u32 block;
+  size_t first_slot;  // counts are laid out by block, then symbol, then tile
+  size_t slot_stride;
+
+  WW_INLINE size_t slot(u32 symbol) const { return first_slot + symbol * slot_stride; }
+};
+
+/// A text in tiles, none of which crosses the end of a block. Without blocks, the text is one.
+struct TiledText {
+  Span<const u8> text;
+  Blocks blocks;
+  size_t tiles;
+
+  explicit TiledText(Span<const u8> bytes)
+      : text(bytes), tiles(ceil_div<size_t>(bytes.size(), SymbolTile::max_size)) {}
+  TiledText(Span<const u8> bytes, Blocks table, size_t count)
+      : text(bytes), blocks(table), tiles(count) {}
+
+  WW_INLINE SymbolTile tile(size_t index) const {
+    if (blocks.entries.empty()) return cut(0, text.size(), 0, 0, tiles, index);
+    const u32 b = blocks.last_where([&](u32 i) { return blocks.entries[i].first_tile <= index; });
+    return cut(blocks.begin(b), blocks.begin(b + 1), b, blocks.entries[b].first_tile,
+               blocks.entries[b + 1].first_tile, index);
+  }
+
+ private:
+  static WW_INLINE SymbolTile cut(size_t begin, size_t end, u32 block, size_t first_tile,
+                                  size_t end_tile, size_t index) {
+    const size_t first = begin + (index - first_tile) * SymbolTile::max_size;
+    return {first, static_cast<u32>(min_of<size_t>(SymbolTile::max_size, end - first)), block,
+            first_tile * byte_values + index - first_tile, end_tile - first_tile};
+  }
+};
+
 /// Calls report(tile, symbol, count) for each tile of the text and each byte value.
 template <class Report>
 struct CountSymbols {
   static constexpr u32 max_threads = 256;
-  Span<const u8> text;
-  u32 tile_size;
+  TiledText tiled;
   Report report;
 
-  Grid grid() const {
-    return {ceil_div<size_t>(text.size(), tile_size), max_threads, shared_size<u32>(byte_values)};
-  }
+  Grid grid() const { return {tiled.tiles, max_threads, shared_size<u32>(byte_values)}; }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
-    const size_t first = block.index() * tile_size;
-    const auto size = static_cast<u32>(min_of<size_t>(tile_size, text.size() - first));
+    const SymbolTile tile = tiled.tile(block.index());
+    const Span<const u8> text = tiled.text.subspan(tile.first, tile.size);
+    const u32 head = min_of(tile.size, static_cast<u32>(0 - tile.first) % 16);
+    const u32 quads = (tile.size - head) / 16;
     u32* counts = block.template shared<u32>(byte_values);
     block.for_each(byte_values, [&](u32 symbol) { counts[symbol] = 0; });
-    block.for_each(size / 16, [&](u32 q) {
-      const Quad quad = load_quad(&text[first + size_t{q} * 16]);
+    block.for_each(quads, [&](u32 q) {
+      const Quad quad = load_quad(&text[head + q * 16]);
       WW_UNROLL
       for (u32 i = 0; i < 16; ++i) Block::add(counts[byte_of(quad, i)], 1);
     });
-    block.for_each(size % 16, [&](u32 i) { Block::add(counts[text[first + size - 1 - i]], 1); });
-    block.for_each(byte_values, [&](u32 symbol) { report(block.index(), symbol, counts[symbol]); });
+    block.for_each(tile.size - quads * 16,
+                   [&](u32 i) { Block::add(counts[text[i < head ? i : i + quads * 16]], 1); });
+    block.for_each(byte_values, [&](u32 symbol) { report(tile, symbol, counts[symbol]); });
   }
 };
 
-/// Where each tile's bytes go in a stable sort of the text: entry symbol * tiles + tile.
-struct TileOffsets {
-  static constexpr u32 tile_size = 8192;
-  Span<u32> offsets;
-  size_t tiles;
+/// Adds to the totals of each stretch of 2^stretch_bits bytes, and keeps each tile's counts.
+struct StoreCounts {
+  Span<u32> of_tiles;  // may be empty
+  Span<u32> totals;    // may be empty
+  u32 stretch_bits = 63;
 
-  static size_t bytes_needed(size_t length) {
-    return ceil_div<size_t>(length, tile_size) * byte_values * sizeof(u32);
+  WW_INLINE void operator()(const SymbolTile& tile, u32 symbol, u32 count) const {
+    if (!of_tiles.empty()) of_tiles[tile.slot(symbol)] = count;
+    if (totals.empty() || count == 0) return;
+    atomic_add(totals[(tile.first >> stretch_bits) * byte_values + symbol], count);
   }
-  WW_INLINE u32& at(size_t tile, u32 symbol) const { return offsets[symbol * tiles + tile]; }
-  WW_INLINE void operator()(size_t tile, u32 symbol, u32 count) const { at(tile, symbol) = count; }
 };
 
-template <class Backend>
-TileOffsets find_tile_offsets(Backend& backend, Span<const u8> text, Arena& arena) {
-  const auto tiles = ceil_div<size_t>(text.size(), TileOffsets::tile_size);
-  const TileOffsets result{arena.take<u32>(tiles * byte_values), tiles};
-  backend.launch(CountSymbols<TileOffsets>{text, TileOffsets::tile_size, result});
-  backend.exclusive_scan(result.offsets, arena);
-  return result;
-}
-
-/// Calls emit(i, place) with the place of each byte i in a stable sort of the text.
+/// Calls emit(tile, i, symbol, place) with the place of each byte i in a stable sort of its block.
 template <class Emit>
 struct PlaceSymbols {
   static constexpr u32 max_threads = 32;
-  static constexpr u32 tile_size = TileOffsets::tile_size;
-  Span<const u8> text;
-  TileOffsets offsets;
+  TiledText tiled;
+  Span<const u32> offsets;
+  bool ranks_only;  // places count from each symbol's first, in a text without blocks
   Emit emit;
 
   Grid grid() const {
-    return {offsets.tiles, max_threads, shared_size<u32>(byte_values) + tile_size};
+    return {tiled.tiles, max_threads, shared_size<u32>(byte_values) + SymbolTile::max_size + 16};
   }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
-    const size_t first = block.index() * tile_size;
-    const auto size = static_cast<u32>(min_of<size_t>(tile_size, text.size() - first));
+    const SymbolTile tile = tiled.tile(block.index());
+    const u32 skipped = tile.first % 16;
     u32* counters = block.template shared<u32>(byte_values);
-    Quad* quads = block.template shared<Quad>(tile_size / 16);
-    block.for_each(byte_values, [&](u32 c) { counters[c] = offsets.at(block.index(), c); });
-    block.for_each(ceil_div(size, 16U),
-                   [&](u32 q) { quads[q] = load_bytes(text, first + size_t{q} * 16); });
-    block.take_tickets(size, reinterpret_cast<const u8*>(quads), counters,
-                       [&](u32 i, u32 place) { emit(first + i, place); });
+    Quad* quads = block.template shared<Quad>(SymbolTile::max_size / 16 + 1);
+    block.for_each(byte_values, [&](u32 symbol) {
+      counters[symbol] =
+          offsets[tile.slot(symbol)] - (ranks_only ? offsets[symbol * tiled.tiles] : 0);
+    });
+    block.for_each(ceil_div(skipped + tile.size, 16U), [&](u32 q) {
+      quads[q] = load_bytes(tiled.text, tile.first - skipped + size_t{q} * 16);
+    });
+    const u8* symbols = reinterpret_cast<const u8*>(quads) + skipped;
+    block.take_tickets(tile.size, symbols, counters,
+                       [&](u32 i, u32 place) { emit(tile, tile.first + i, symbols[i], place); });
   }
 };
+
+/// Where each tile's symbols go in a stable sort of each block. The text is under 2^32 bytes.
+/// Adds the count of each symbol to `totals`, unless that is empty.
+template <class Backend>
+Span<const u32> find_tile_offsets(Backend& backend, const TiledText& tiled, Span<u32> totals,
+                                  Arena& arena) {
+  const Span<u32> offsets = arena.take<u32>(tiled.tiles * byte_values);
+  backend.launch(CountSymbols<StoreCounts>{tiled, {offsets, totals}});
+  backend.exclusive_scan(offsets, arena);
+  return offsets;
+}
 
 }  // namespace warpwheel::detail

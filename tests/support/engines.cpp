@@ -7,11 +7,6 @@
 namespace warpwheel::test {
 namespace {
 
-class Silent final : public Monitor {
-  void stage(std::string_view /*name*/) override {}
-  void progress(double /*fraction*/) override {}
-};
-
 template <class Values>
 size_t first_difference(const Values& a, const Values& b) {
   return std::mismatch(a.begin(), a.end(), b.begin()).first - a.begin();
@@ -29,6 +24,8 @@ Tuning tiny_tuning() {
   tuning.chunk_rows = 100;
   tuning.anchor_tile = 64;
   tuning.min_slab_rows = 2000;
+  tuning.batch_rows = 20000;
+  tuning.segment_bits = 13;
   tuning.walk_bits = 5;
   return tuning;
 }
@@ -50,41 +47,42 @@ void EngineTest::start(size_t max_length, const Tuning& tuning, size_t storage_b
                                   : make_shuffled_engine(setup);
 }
 
+u64 EngineTest::forward(const ForwardRequest& request) {
+  Unreported monitor;
+  return engine_->forward(request, monitor);
+}
+
 Positions EngineTest::sort(const Text& text) {
   Positions positions(text.size(), ~0U);
-  Silent monitor;
-  engine_->forward({span_of(text), nullptr, false, {positions.data(), nullptr}, {}, 1}, monitor);
+  forward({.text = symbols_of(text), .suffix_array = rows_of(positions)});
   return positions;
 }
 
-Transform EngineTest::transform(const Text& text) {
+Transform EngineTest::transform(const Text& text, bool cyclic) {
   Transform result{Text(text.size(), 0xA5)};
-  Silent monitor;
-  result.primary =
-      engine_->forward({span_of(text), result.bytes.data(), false, {}, {}, 1}, monitor);
+  result.primary = forward({symbols_of(text), cyclic, {result.bytes.data()}});
   return result;
 }
 
 Positions EngineTest::sample(const Text& text, u32 step) {
   Text bytes(text.size());
   Positions rows(ceil_div<size_t>(text.size(), step));
-  Silent monitor;
-  engine_->forward({span_of(text), bytes.data(), false, {}, {rows.data(), nullptr}, step}, monitor);
+  forward(
+      {.text = symbols_of(text), .transform = {bytes.data()}, .samples = {{rows.data()}, step, 1}});
   return rows;
 }
 
-std::optional<Text> EngineTest::invert(const Transform& transform) {
+std::optional<Text> EngineTest::invert(const Transform& transform, bool cyclic) {
   Text text(transform.bytes.size(), 0xA5);
-  Silent monitor;
-  const auto primary = static_cast<u32>(transform.primary);
-  if (!engine_->inverse(span_of(transform.bytes), primary, text.data(), monitor)) return {};
-  return text;
+  Unreported monitor;
+  const InverseRequest request{span_of(transform.bytes), transform.primary, text.data(), false,
+                               cyclic};
+  return engine_->inverse(request, monitor) ? std::optional(text) : std::nullopt;
 }
 
 bool EngineTest::accepts(const Text& text, const Positions& positions) {
-  Silent monitor;
-  const CheckFindings findings = engine_->check(span_of(text), positions, monitor);
-  return findings.row_out_of_range == 0 && findings.zeros == 1 && findings.row_out_of_order == 0;
+  Unreported monitor;
+  return engine_->check(span_of(text), positions, monitor).fault == CheckFindings::none;
 }
 
 testing::AssertionResult EngineTest::sorts_like_divsufsort(const Text& text) {

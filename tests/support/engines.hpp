@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "bwt/batches.hpp"
 #include "jobs/engine.hpp"
 #include "support/oracles.hpp"
 
@@ -12,10 +13,18 @@ namespace warpwheel::test {
 
 using namespace detail;
 
+/// Its narrow positions have 16 bits, so that texts past 65536 symbols take the 64-bit paths.
 std::unique_ptr<Engine> make_shuffled_engine(const EngineSetup& setup);
 
 /// Sizes so small that a few thousand symbols need splits, slabs and several tiles of anchors.
 Tuning tiny_tuning();
+
+template <class T>
+Symbols symbols_of(const std::vector<T>& text) {
+  return {reinterpret_cast<const u8*>(text.data()), text.size(), 8 * sizeof(T)};
+}
+
+inline RowArray rows_of(Positions& values) { return {{reinterpret_cast<u8*>(values.data())}}; }
 
 /// Why there is no GPU to test; empty if there is one.
 std::string missing_gpu();
@@ -34,10 +43,12 @@ class EngineTest : public BackendTest {
   /// With the storage of a Sorter for `max_length`, unless `storage_bytes` is given.
   void start(size_t max_length, const Tuning& tuning = {}, size_t storage_bytes = 0);
 
+  Engine& engine() { return *engine_; }
+  u64 forward(const ForwardRequest& request);
   Positions sort(const Text& text);
-  Transform transform(const Text& text);
+  Transform transform(const Text& text, bool cyclic = false);
   Positions sample(const Text& text, u32 step);
-  std::optional<Text> invert(const Transform& transform);
+  std::optional<Text> invert(const Transform& transform, bool cyclic = false);
   bool accepts(const Text& text, const Positions& positions);
 
   /// The suffix array and the BWT are sorted differently, so this checks each.

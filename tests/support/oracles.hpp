@@ -15,6 +15,13 @@ Positions sort_by_brute_force(const Text& text);
 Positions sort_by_divsufsort(const Text& text);
 Transform transform_by_divsufsort(const Text& text);
 
+/// Rotations by prefix doubling; equal ones by position.
+Positions sort_rotations(const Text& text);
+Transform transform_rotations(const Text& text);
+
+/// Kasai's algorithm. If `cyclic`, comparisons wrap around, for one turn at most.
+Positions common_prefixes(const Text& text, const Positions& suffix_array, bool cyclic = false);
+
 /// The row, from 1, of every `step`-th suffix.
 Positions sampled_rows(const Positions& suffix_array, size_t step);
 

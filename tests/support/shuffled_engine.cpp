@@ -31,7 +31,7 @@ struct Shuffled {
 }  // namespace
 
 std::unique_ptr<Engine> make_shuffled_engine(const EngineSetup& setup) {
-  return std::make_unique<BackendEngine<CpuBackend<Shuffled>>>(setup);
+  return std::make_unique<BackendEngine<CpuBackend<Shuffled>, u16>>(setup);
 }
 
 }  // namespace warpwheel::test

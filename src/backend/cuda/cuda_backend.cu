@@ -51,8 +51,10 @@ CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu)
       storage_(allocate_on_device(storage_bytes)),
       mailbox_(allocate_pinned(mailbox_bytes)),
       stream_(make_stream(cudaStreamDefault)),  // so it waits for the caller's default stream
+      upload_stream_(make_stream(cudaStreamDefault)),
       download_stream_(make_stream()),
       event_(make_event()),
+      spill_(allocate_spill),
       staging_(gpu, threads, storage_bytes / 8) {
   if (KernelTrace::is_wanted()) trace_.emplace();
 }
@@ -60,6 +62,8 @@ CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu)
 CudaBackend::Scope::~Scope() {
   backend_.staging_.finish();
   cudaStreamSynchronize(backend_.stream_.get());
+  cudaStreamSynchronize(backend_.upload_stream_.get());
+  backend_.spill_.release();
   cudaStreamSynchronize(backend_.download_stream_.get());
   if (backend_.trace_) backend_.trace_->print_and_clear();
 }
@@ -90,10 +94,35 @@ void CudaBackend::upload(void* target, const void* source, size_t bytes) {
     return check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_.get()));
   }
   finish();
-  staging_.upload(target, bytes, [source](void* slot, size_t offset, size_t size) {
-    std::memcpy(slot, static_cast<const char*>(source) + offset, size);
-  });
+  staging_.upload(target, source, bytes);
   check(staging_.finish());
+}
+
+void CudaBackend::upload_beside(void* target, const void* source, size_t bytes) {
+  if (bytes < least_staged_bytes || !is_pageable(source)) {
+    return check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, upload_stream_.get()));
+  }
+  staged_uploads_ = true;
+  staging_.upload(target, source, bytes);
+}
+
+void CudaBackend::await_uploads() {
+  if (std::exchange(staged_uploads_, false)) check(staging_.finish());
+  check(cudaEventRecord(event_.get(), upload_stream_.get()));
+  check(cudaStreamWaitEvent(stream_.get(), event_.get()));
+  busy_ = true;
+}
+
+void CudaBackend::stream(Span<const u8> source,
+                         const std::function<void(std::span<const u8>)>& write) {
+  if (stream_buffer_.bytes().empty()) stream_buffer_ = Mapping::anonymous(size_t{32} << 20);
+  const std::span<u8> buffer = stream_buffer_.bytes();
+  for (size_t offset = 0; offset < source.size(); offset += buffer.size()) {
+    const size_t size = min_of(buffer.size(), source.size() - offset);
+    download(buffer.data(), &source[offset], size);
+    finish_downloads();
+    write(buffer.first(size));
+  }
 }
 
 void CudaBackend::download(void* target, const void* source, size_t bytes) {
@@ -127,6 +156,11 @@ void CudaBackend::post(void* source, u32 words, bool clear) {
 const void* CudaBackend::receive() {
   check(cudaEventSynchronize(event_.get()));
   return mailbox_.get();
+}
+
+u32 CudaBackend::grid_size(size_t blocks) {
+  if (blocks >> 31 != 0) throw DeviceError("the job needs a larger launch than a GPU allows");
+  return static_cast<u32>(blocks);
 }
 
 void CudaBackend::before_launch(const std::type_info& kernel) {

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "backend/arena.hpp"
 #include "backend/cuda/cuda_block.cuh"
 #include "backend/cuda/kernel_trace.hpp"
 #include "backend/cuda/staging.hpp"
+#include "backend/spill.hpp"
+#include "io/mapping.hpp"
 
 namespace warpwheel::detail {
 
@@ -28,6 +31,7 @@ __global__ void __launch_bounds__(Kernel::max_threads)
 
 class CudaBackend {
  public:
+  static constexpr bool is_gpu = true;
   static constexpr size_t load_alignment = 16;
   static constexpr int walks_per_thread = 1;
   static constexpr u32 lanes_per_copy = 16;
@@ -49,6 +53,8 @@ class CudaBackend {
   };
 
   Arena arena() const { return Arena({static_cast<u8*>(storage_.get()), storage_bytes_}); }
+  Span<u8> spill(size_t bytes) { return spill_.take(bytes); }
+  Spill& spills() { return spill_; }
   size_t shared_limit() const { return shared_per_block_ - CudaBlock::own_bytes; }
   size_t resident_blocks(const Grid& grid) const;
   size_t resident_threads() const { return size_t{processors_} * threads_per_processor_; }
@@ -57,7 +63,7 @@ class CudaBackend {
   template <class Body>
   void for_each(size_t count, Body body, bool /*heavy*/ = false) {
     if (count == 0) return;
-    const auto blocks = static_cast<u32>(ceil_div<size_t>(count, for_each_threads));
+    const u32 blocks = grid_size(ceil_div<size_t>(count, for_each_threads));
     before_launch(typeid(Body));
     for_each_kernel<<<blocks, for_each_threads, 0, stream_.get()>>>(count, body);
     after_launch();
@@ -73,10 +79,11 @@ class CudaBackend {
                                  static_cast<int>(shared_per_block_)));
     }
     before_launch(typeid(Kernel));
-    block_kernel<<<static_cast<u32>(grid.blocks), grid.threads, shared, stream_.get()>>>(kernel);
+    block_kernel<<<grid_size(grid.blocks), grid.threads, shared, stream_.get()>>>(kernel);
     after_launch();
   }
 
+  static size_t scan_bytes(size_t count) { return count / 32 + 4096; }
   void exclusive_scan(Span<u32> values, Arena scratch);
 
   template <class T>
@@ -94,6 +101,9 @@ class CudaBackend {
   }
 
   void upload(void* target, const void* source, size_t bytes);
+  void upload_beside(void* target, const void* source, size_t bytes);
+  void await_uploads();
+  void stream(Span<const u8> source, const std::function<void(std::span<const u8>)>& write);
   void download(void* target, const void* source, size_t bytes);
 
   template <class T, class Visitor>
@@ -119,6 +129,8 @@ class CudaBackend {
   /// A kernel writes small results to the host: a copy would queue behind a slab's download.
   void post(void* source, u32 words, bool clear);
   const void* receive();
+  /// @throw DeviceError if no launch can have so many
+  static u32 grid_size(size_t blocks);
   void before_launch(const std::type_info& kernel);
   void after_launch();
 
@@ -131,9 +143,13 @@ class CudaBackend {
   DeviceMemory storage_;
   PinnedMemory mailbox_;
   Stream stream_;
+  Stream upload_stream_;
   Stream download_stream_;
   Event event_;
   bool busy_ = false;  // work may be left on stream_
+  bool staged_uploads_ = false;
+  Spill spill_;
+  Mapping stream_buffer_;
   Staging staging_;
   std::optional<KernelTrace> trace_;
 };

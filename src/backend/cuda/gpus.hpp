@@ -16,6 +16,9 @@ struct GpuSurvey {
 
 GpuSurvey survey_gpus();
 
+/// Starts the GPU. @throw OutOfMemory, DeviceError
+std::uint64_t free_gpu_bytes(int index);
+
 /// Starts the GPU, to learn its free memory. Leaves max_length unset.
 DeviceInfo describe_gpu(int index);
 

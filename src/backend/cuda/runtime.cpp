@@ -6,6 +6,7 @@
 
 #include "backend/cuda/gpus.hpp"
 #include "io/host.hpp"
+#include "io/mapping.hpp"
 #include "warpwheel/error.hpp"
 
 namespace warpwheel::detail {
@@ -58,6 +59,15 @@ PinnedMemory allocate_pinned(size_t bytes) {
   return PinnedMemory(memory);
 }
 
+std::shared_ptr<void> allocate_spill(size_t bytes) {
+  require_free_memory(bytes);
+  try {
+    return allocate_pinned(bytes);
+  } catch (const OutOfMemory&) {
+    throw OutOfMemory(fmt::format("cannot pin {} of host memory", describe_bytes(bytes)));
+  }
+}
+
 CurrentGpu::CurrentGpu(int index) : index_(index) {
   check(cudaGetDevice(&previous_));
   check(cudaSetDevice(index));
@@ -96,6 +106,14 @@ GpuSurvey survey_gpus() {
   return {0, fmt::format("{}; {}", cause, driver_needed()), has_nvidia_hardware()};
 }
 
+std::uint64_t free_gpu_bytes(int index) {
+  const CurrentGpu current(index);
+  size_t free = 0;
+  size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
 DeviceInfo describe_gpu(int index) {
   DeviceInfo info;
   info.device = {Device::Kind::cuda, index};
@@ -107,10 +125,7 @@ DeviceInfo describe_gpu(int index) {
     info.total_bytes = properties.totalGlobalMem;
     const CurrentGpu current(index);
     info.problem = missing_code_problem();
-    size_t free = 0;
-    size_t total = 0;
-    check(cudaMemGetInfo(&free, &total));
-    info.free_bytes = free;
+    info.free_bytes = free_gpu_bytes(index);
   } catch (const Error& error) {
     info.problem = error.what();
   }

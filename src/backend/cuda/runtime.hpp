@@ -29,6 +29,8 @@ Stream make_stream(unsigned flags = cudaStreamNonBlocking);
 Event make_event(unsigned flags = cudaEventDisableTiming);
 DeviceMemory allocate_on_device(size_t bytes);
 PinnedMemory allocate_pinned(size_t bytes);
+/// Pinned, after a check that the host has so much.
+std::shared_ptr<void> allocate_spill(size_t bytes);
 
 /// Makes a GPU the thread's current one, and gives the caller's back afterwards.
 class CurrentGpu {

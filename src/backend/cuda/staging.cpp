@@ -1,6 +1,7 @@
 #include "backend/cuda/staging.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
@@ -42,8 +43,11 @@ Staging::~Staging() {
   for (std::thread& helper : helpers_) helper.join();
 }
 
-void Staging::upload(void* target, size_t bytes, HostStep fill) {
-  start({static_cast<char*>(target), bytes, true, std::make_shared<HostStep>(std::move(fill))});
+void Staging::upload(void* target, const void* source, size_t bytes) {
+  const auto fill = [source](void* slot, size_t offset, size_t size) {
+    std::memcpy(slot, static_cast<const char*>(source) + offset, size);
+  };
+  start({static_cast<char*>(target), bytes, true, std::make_shared<HostStep>(fill)});
 }
 
 void Staging::download(const void* source, size_t bytes, HostStep empty) {
@@ -91,8 +95,8 @@ void Staging::move_piece(std::unique_lock<std::mutex>& lock, unsigned worker) {
   cudaStream_t stream = streams_[worker].get();
   if (transfer.upward) (*transfer.host_step)(slot, transfer.taken, size);
   cudaError_t status = transfer.upward
-                           ? cudaMemcpyAsync(device, slot, size, cudaMemcpyHostToDevice, stream)
-                           : cudaMemcpyAsync(slot, device, size, cudaMemcpyDeviceToHost, stream);
+                           ? cudaMemcpyAsync(device, slot, size, cudaMemcpyDefault, stream)
+                           : cudaMemcpyAsync(slot, device, size, cudaMemcpyDefault, stream);
   if (status == cudaSuccess) status = cudaStreamSynchronize(stream);
   if (status == cudaSuccess && !transfer.upward) (*transfer.host_step)(slot, transfer.taken, size);
 

@@ -25,7 +25,7 @@ class Staging {
   ~Staging();
 
   /// Both start at once: the device memory must be ready. Pieces start at multiples of 4096.
-  void upload(void* target, size_t bytes, HostStep fill);
+  void upload(void* target, const void* source, size_t bytes);
   void download(const void* source, size_t bytes, HostStep empty);
 
   /// Helps with what is left, and returns the first error since the last call.

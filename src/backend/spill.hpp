@@ -1,0 +1,48 @@
+// Host memory for arrays that do not fit the storage. A call's blocks are kept for the next call.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "backend/span.hpp"
+
+namespace warpwheel::detail {
+
+class Spill {
+ public:
+  using Allocate = std::function<std::shared_ptr<void>(size_t bytes)>;
+
+  explicit Spill(Allocate allocate) : allocate_(std::move(allocate)) {}
+
+  /// Stays until release. @throw OutOfMemory
+  Span<u8> take(size_t bytes) {
+    if (used_ == blocks_.size() || blocks_[used_].bytes < bytes) {
+      blocks_.resize(used_);
+      blocks_.push_back({allocate_(bytes), bytes});
+    }
+    return {static_cast<u8*>(blocks_[used_++].memory.get()), bytes};
+  }
+
+  size_t mark() const { return used_; }
+  /// Of all that was taken since `mark`.
+  void release(size_t mark = 0) { used_ = mark; }
+
+  size_t bytes_held() const {
+    size_t total = 0;
+    for (const Block& block : blocks_) total += block.bytes;
+    return total;
+  }
+
+ private:
+  struct Block {
+    std::shared_ptr<void> memory;
+    size_t bytes;
+  };
+
+  Allocate allocate_;
+  std::vector<Block> blocks_;
+  size_t used_ = 0;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,51 @@
+// Between the caller's memory and the back end's.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "backend/arena.hpp"
+
+namespace warpwheel::detail {
+
+/// The caller's memory, or a function that is given the bytes in order. With neither, not wanted.
+struct Destination {
+  u8* memory = nullptr;
+  std::function<void(std::span<const u8>)> write = nullptr;
+
+  bool is_wanted() const { return memory != nullptr || write != nullptr; }
+};
+
+/// The source must stay until finish_downloads.
+template <class Backend>
+void send(Backend& backend, const Destination& target, size_t offset, Span<const u8> source) {
+  if (source.empty()) return;
+  if (target.write) return backend.stream(source, target.write);
+  backend.download(target.memory + offset, source.data(), source.size());
+}
+
+/// Memory for an output that must not overwrite its input before the job has succeeded.
+template <class Backend>
+Span<u8> take_held_output(Backend& backend, size_t bytes, Arena& arena) {
+  return take_or_spill<u8>(backend, arena, bytes, 6 * bytes + (size_t{1} << 20));
+}
+
+template <class Backend>
+bool can_load(Backend& backend, const void* address) {
+  return reinterpret_cast<std::uintptr_t>(address) % Backend::load_alignment == 0 &&
+         backend.can_address(address);
+}
+
+/// Calls body(piece, offset) for `source` where the back end can read it: all of it at once if it
+/// can read the caller's memory, else in pieces that pass through `buffer`.
+template <class Backend, class Body>
+void for_pieces(Backend& backend, Span<const u8> source, Span<u8> buffer, Body body) {
+  if (can_load(backend, source.data())) return body(source, size_t{0});
+  for (size_t offset = 0; offset < source.size(); offset += buffer.size()) {
+    const Span<u8> piece = buffer.subspan(0, min_of(buffer.size(), source.size() - offset));
+    backend.upload(piece.data(), &source[offset], piece.size());
+    body(Span<const u8>(piece), offset);
+  }
+}
+
+}  // namespace warpwheel::detail

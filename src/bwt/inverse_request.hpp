@@ -1,0 +1,19 @@
+// What a caller asks of the inverse transform.
+#pragma once
+
+#include "backend/span.hpp"
+
+namespace warpwheel::detail {
+
+struct InverseRequest {
+  Span<const u8> transform;  // not empty
+  u64 primary;               // within its range
+  u8* text;
+  bool overwrites_transform = false;
+  bool cyclic = false;
+};
+
+/// Besides the transform itself.
+inline size_t least_bytes_to_invert(u64 length) { return length / 3 * 2 + (size_t{32} << 10); }
+
+}  // namespace warpwheel::detail

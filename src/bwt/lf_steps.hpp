@@ -1,0 +1,171 @@
+// The LF mapping of a transform: from an index to its symbol, and to the index of the symbol before
+// that in the text. Any bytes give a permutation; it is one cycle exactly when they are a BWT.
+#pragma once
+
+#include "backend/transfer.hpp"
+#include "text/symbol_counts.hpp"
+
+namespace warpwheel::detail {
+
+struct Step {
+  u64 next;
+  u32 symbol;
+};
+
+/// Turns a symbol's place in the sorted transform into the next index. The text ends at `low`.
+///
+/// A plain transform lacks the primary row, so the places above it move down one. The copies of a
+/// periodic cyclic text are separate cycles, and the same move joins them. The place that closes
+/// the cycle leads to `exit`: to `low`, or in a batch on to the block before.
+struct Closure {
+  u64 low;
+  u64 high;
+  u64 exit;
+
+  static WW_INLINE Closure plain(u64 begin, u64 primary) { return {begin, begin + primary, begin}; }
+
+  /// The text's row is the first of its equal rotations. If not, the cycles stay apart.
+  static WW_INLINE Closure cyclic(u64 begin, u64 primary, u64 copies) {
+    const u64 low = begin + primary;
+    return {low, primary % copies == 0 ? low + copies : low + 1, low};
+  }
+
+  WW_INLINE u64 index_at(u64 place) const {
+    return place < low || place >= high ? place : place + 1 == high ? exit : place + 1;
+  }
+};
+
+/// A cyclic text is as many copies of its root as the greatest number that divides all the runs of
+/// its transform. `copies` holds each block's length at first.
+struct CountCopies {
+  static constexpr u32 max_threads = 256;
+  TiledText tiled;
+  Span<u64> copies;
+
+  Grid grid() const { return {tiled.tiles, max_threads, 0}; }
+
+  template <class Block>
+  WW_KERNEL void operator()(Block& block) const {
+    constexpr u32 stretch = 32;
+    const SymbolTile tile = tiled.tile(block.index());
+    const u64 begin = tiled.blocks.entries.empty() ? 0 : tiled.blocks.begin(tile.block);
+    block.for_each(ceil_div(tile.size, stretch), [&](u32 part) {
+      if (atomic_load(copies[tile.block]) == 1) return;
+      const u64 end = tile.first + min_of(tile.size, (part + 1) * stretch);
+      u64 own = 0;
+      for (u64 i = max_of(begin + 1, tile.first + part * stretch); i < end && own != 1; ++i) {
+        if (tiled.text[i] != tiled.text[i - 1]) own = common_divisor(i - begin, own);
+      }
+      if (own != 0)
+        atomic_update(copies[tile.block], [=](u64 old) { return common_divisor(own, old); });
+    });
+  }
+
+  static WW_INLINE u64 common_divisor(u64 a, u64 b) {
+    while (b != 0) {
+      const u64 rest = a % b;
+      a = b;
+      b = rest;
+    }
+    return a;
+  }
+};
+
+/// For each segment of the transform and each symbol, the place of the first such symbol there.
+struct SegmentPlaces {
+  Span<u32> counts;
+  Span<u64> places;
+  Span<u64> totals;  // of each symbol
+  u32 bits;
+
+  template <class Backend>
+  SegmentPlaces(Backend& backend, u64 length, u32 segment_bits, Arena& arena) : bits(segment_bits) {
+    const size_t entries = ceil_div(length, u64{1} << bits) * byte_values;
+    counts = arena.take<u32>(entries);
+    places = arena.take<u64>(entries);
+    totals = arena.take<u64>(byte_values);
+    fill(backend, counts, 0U);
+  }
+
+  static size_t bytes_needed(u64 length, u32 segment_bits) {
+    return ((length >> segment_bits) + 2) * byte_values * 12;
+  }
+
+  WW_INLINE u64 at(u64 index, u32 symbol) const {
+    return places[(index >> bits) * byte_values + symbol];
+  }
+};
+
+template <class Backend>
+void sum_segments(Backend& backend, const SegmentPlaces& table) {
+  backend.for_each(byte_values, [=] WW_HD(size_t symbol) {
+    u64 total = 0;
+    for (size_t i = symbol; i < table.counts.size(); i += byte_values) total += table.counts[i];
+    table.totals[symbol] = total;
+  });
+  backend.for_each(byte_values, [=] WW_HD(size_t symbol) {
+    u64 place = 0;
+    for (size_t below = 0; below < symbol; ++below) place += table.totals[below];
+    for (size_t i = symbol; i < table.counts.size(); i += byte_values) {
+      table.places[i] = place;
+      place += table.counts[i];
+    }
+  });
+}
+
+/// One scattered read a step, from four bytes a symbol: the symbol, and its rank in its segment.
+struct LinkedSteps {
+  static constexpr u32 rank_bits = 24;
+  Span<u32> links;
+  SegmentPlaces segments;
+  Closure closure;
+
+  WW_INLINE Step operator()(u64 index) const {
+    const u32 link = links[index];
+    const u32 symbol = link >> rank_bits;
+    return {closure.index_at(segments.at(index, symbol) + link % (1U << rank_bits)), symbol};
+  }
+  WW_INLINE void prefetch(u64 index) const { detail::prefetch(&links[index]); }
+};
+
+struct StoreLink {
+  Span<u32> links;
+  WW_INLINE void operator()(const SymbolTile& /*tile*/, size_t i, u32 symbol, u32 rank) const {
+    links[i] = symbol << LinkedSteps::rank_bits | rank;
+  }
+};
+
+/// For little memory: counts at every 2^bits-th symbol, and a scan of the transform from there.
+struct CountedSteps {
+  Span<const u8> transform;
+  Span<u32> low_places;  // by code, then stretch; modulo 2^32
+  Span<u8> code_of_byte;
+  size_t stretches;
+  u32 bits;
+  SegmentPlaces segments;
+  Closure closure;
+
+  WW_INLINE Step operator()(u64 index) const {
+    const u32 symbol = transform[index];
+    u32 low = low_places[code_of_byte[symbol] * stretches + (index >> bits)];
+    const Span<const u8> before =
+        transform.subspan(index >> bits << bits, index % (u64{1} << bits));
+    const u32 pattern = symbol * 0x01010101U;
+    size_t i = 0;
+    for (; i + 16 <= before.size(); i += 16) {
+      const Quad quad = load_quad(&before[i]);
+      u32 matches = 0;  // a count in each byte
+      WW_UNROLL
+      for (u32 w = 0; w < 4; ++w) {
+        const u32 differ = quad[w] ^ pattern;
+        matches += ~(((differ & 0x7F7F7F7FU) + 0x7F7F7F7FU) | differ) >> 7 & 0x01010101U;
+      }
+      low += matches * 0x01010101U >> 24;
+    }
+    for (; i < before.size(); ++i) low += before[i] == symbol ? 1 : 0;
+    const u64 base = segments.at(index, symbol);
+    return {closure.index_at(base + static_cast<u32>(low - base)), symbol};
+  }
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,144 @@
+// What a forward job makes of each slab. An output that must travel is copied to a buffer of its
+// own, so that the next slab can be sorted meanwhile.
+#pragma once
+
+#include "bwt/forward_request.hpp"
+#include "sort/lcp.hpp"
+#include "sort/suffix_sorter.hpp"
+
+namespace warpwheel::detail {
+
+template <class T>
+Span<const u8> bytes_of(Span<T> values) {
+  return {reinterpret_cast<const u8*>(values.data()), values.bytes()};
+}
+
+/// Writes value(i) for each row i of a slab to a RowArray.
+template <class Backend>
+class RowWriter {
+ public:
+  RowWriter(Backend& backend, const RowArray& array)
+      : backend_(backend),
+        array_(array),
+        direct_(array.target.memory != nullptr && backend.can_address(array.target.memory)) {}
+
+  bool is_wanted() const { return array_.target.is_wanted(); }
+  size_t row_bytes() const { return is_wanted() && !direct_ ? array_.item_bytes : 0; }
+  void take_buffer(size_t rows, Arena& arena) { buffer_ = arena.take<u8>(rows * row_bytes()); }
+
+  template <class Value>
+  void write(u64 first_row, size_t rows, Value value) {
+    const size_t offset = first_row * array_.item_bytes;
+    const IndexArray target{direct_ ? array_.target.memory + offset : buffer_.data(),
+                            array_.item_bytes};
+    backend_.for_each(rows, [=] WW_HD(size_t i) { target.store(i, value(i)); });
+    if (!direct_)
+      send(backend_, array_.target, offset, buffer_.subspan(0, rows * array_.item_bytes));
+  }
+
+ private:
+  Backend& backend_;
+  RowArray array_;
+  bool direct_;
+  Span<u8> buffer_;
+};
+
+template <class Position>
+struct PositionOfRow {
+  Span<const Position> positions;
+  u64 origin;
+  WW_INLINE u64 operator()(size_t row) const { return positions[row] - origin; }
+};
+
+template <class Position>
+struct LcpOfRow {
+  CommonPrefixes<Position> prefixes;
+  Span<const Position> positions;
+  const Position* previous;  // the last of the slab before; null for the first slab
+  u64 most;                  // equal rotations agree on more than one turn
+
+  WW_INLINE u64 operator()(size_t row) const {
+    if (row + 16 < positions.size()) prefixes.order.text.prefetch_context(positions[row + 16]);
+    if (row == 0 && previous == nullptr) return 0;
+    return min_of(most, prefixes.of(row == 0 ? *previous : positions[row - 1], positions[row]));
+  }
+};
+
+struct StoreSampledRows {
+  IndexArray target;
+  SampledPositions sampled;
+  u64 first_row;
+  WW_INLINE void operator()(size_t i, u64 position) const {
+    if (sampled.contains(position)) target.store(sampled.index_of(position), first_row + i);
+  }
+};
+
+struct StoreInOrder {
+  IndexArray target;
+  u32 added;
+  WW_INLINE void operator()(size_t i, u64 value) const { target.store(i, value + added); }
+};
+
+/// Calls store(i, values[i]) on whichever side can reach its target.
+template <class Backend, class Value, class Store>
+void deliver(Backend& backend, Span<const Value> values, Store store) {
+  if (backend.can_address(store.target.data)) {
+    backend.for_each(values.size(), [=] WW_HD(size_t i) { store(i, values[i]); });
+  } else {
+    backend.visit(values, [=](size_t first, Span<const Value> piece) {
+      for (size_t i = 0; i < piece.size(); ++i) store(first + i, piece[i]);
+    });
+  }
+}
+
+/// Sends the BWT. A plain one starts with the text's last symbol, and lacks it in suffix 0's row.
+template <class Backend>
+class TransformWriter {
+ public:
+  static constexpr u64 not_yet = ~u64{0};
+
+  /// `zero_row` is where the sorter writes suffix 0's row.
+  TransformWriter(Backend& backend, Destination target, bool cyclic, const u64* zero_row)
+      : backend_(backend), target_(std::move(target)), cyclic_(cyclic), zero_row_at_(zero_row) {}
+
+  size_t row_bytes() const { return target_.is_wanted() ? 2 : 0; }
+
+  void start(const PackedText& text, size_t rows, Arena& arena) {
+    if (!target_.is_wanted()) return;
+    sorting_ = arena.take<u8>(rows);
+    travelling_ = arena.take<u8>(rows);
+    if (cyclic_) return;
+    const Span<u8> last = last_symbol_ = arena.take<u8>(1);
+    backend_.for_each(1, [=] WW_HD(size_t) { last[0] = text.byte_of_code[text.code_before(0)]; });
+  }
+
+  /// Where the sorter puts the next slab's symbols.
+  Span<u8> buffer() const { return sorting_; }
+
+  void write(u64 first_row, size_t rows) {
+    if (!target_.is_wanted()) return;
+    if (zero_row_ == not_yet) zero_row_ = backend_.read(zero_row_at_);
+    std::swap(sorting_, travelling_);
+    if (cyclic_) return send(backend_, target_, first_row, travelling_.subspan(0, rows));
+    if (first_row == 0) send(backend_, target_, 0, last_symbol_);
+    const u64 end = first_row + rows;
+    const size_t above = min_of(end, max_of(first_row, zero_row_)) - first_row;
+    const size_t skipped = zero_row_ >= first_row && zero_row_ < end ? above + 1 : above;
+    send(backend_, target_, first_row + 1, travelling_.subspan(0, above));
+    send(backend_, target_, first_row + skipped, travelling_.subspan(skipped, rows - skipped));
+  }
+
+  u64 primary() const { return cyclic_ ? zero_row_ : zero_row_ + 1; }
+
+ private:
+  Backend& backend_;
+  Destination target_;
+  bool cyclic_;
+  const u64* zero_row_at_;
+  u64 zero_row_ = not_yet;
+  Span<u8> sorting_;
+  Span<u8> travelling_;
+  Span<u8> last_symbol_;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,60 @@
+#include <fmt/format.h>
+
+#include "backend/portable.hpp"
+#include "formats/npy.hpp"
+#include "io/quoting.hpp"
+#include "jobs/file_job.hpp"
+
+namespace warpwheel {
+
+using namespace detail;
+
+namespace {
+
+using Bytes = std::span<const u8>;
+
+ConstIndexSpan positions_in(Bytes file, size_t length) {
+  NpyArray array{file, file.size() == 8 * length ? 8U : 4U};
+  if (starts_like_npy(file) && file.size() != 4 * length) {
+    array = parse_npy(file);
+  } else if (file.size() != array.item_bytes * length) {
+    throw InvalidData(fmt::format("it has {} bytes, but a suffix array of this text has {} or {}",
+                                  file.size(), 4 * length, 8 * length));
+  }
+  if (array.item_bytes == 4) return view_as<const u32>(array.bytes);
+  return view_as<const u64>(array.bytes);
+}
+
+}  // namespace
+
+Stats check_suffix_array_file(const std::string& text, const std::string& positions,
+                              const Options& options) {
+  if (text == "-" && positions == "-") {
+    throw InvalidArgument("the text and the suffix array cannot both be standard input");
+  }
+  Stats stats;
+  StageClock clock(stats, options);
+  clock.stage("read");
+  InputFile text_file(text);
+  InputFile positions_file(positions);
+  const Bytes symbols = text_file.take_all(max_text_length);
+  constexpr size_t longest_header = size_t{1} << 20;
+  const size_t longest = 8 * symbols.size() + longest_header;
+  const Bytes array =
+      positions_file.take(std::max(longest, positions_file.bytes_left().value_or(0)));
+  const auto verdict =
+      fmt::format("{} is not the suffix array of {}", positions_file.name(), text_file.name());
+  const ConstIndexSpan entries =
+      naming(verdict, [&] { return positions_in(array, symbols.size()); });
+  std::optional<std::string> fault;
+  clock.include([&] {
+    Stats part;
+    naming(text_file.name(),
+           [&] { fault = find_suffix_array_fault(symbols, entries, options, &part); });
+    return part;
+  });
+  if (fault) throw InvalidData(fmt::format("{}: {}", verdict, *fault));
+  return stats;
+}
+
+}  // namespace warpwheel

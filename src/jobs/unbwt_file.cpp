@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "formats/checksum.hpp"
+#include "formats/container.hpp"
+#include "io/quoting.hpp"
+#include "jobs/file_job.hpp"
+#include "jobs/placement.hpp"
+
+namespace warpwheel {
+
+using namespace detail;
+
+namespace {
+
+using Bytes = std::span<const u8>;
+
+/// Blocks that lie one after another.
+struct Chunk {
+  std::vector<u64> lengths;
+  std::vector<u64> primaries;
+  std::vector<u64> text_checksums;
+  std::vector<u64> transform_checksums;
+};
+
+/// `longest` bounds every chunk of the job.
+Bytes invert(FileJob& job, OutputFile& output, Bytes transforms, const Chunk& chunk, u64 longest,
+             Form form) {
+  std::span<u8> text;
+  job.begin_part(transforms.size());
+  job.start({longest, form, false, true}, transforms.size(),
+            [&] { text = job.touched(output.extend(transforms.size())); });
+  job.sort([&](Sorter& sorter) {
+    if (chunk.lengths.size() == 1) return sorter.unbwt(transforms, text, chunk.primaries[0], form);
+    sorter.unbwt_blocks(transforms, chunk.lengths, text, chunk.primaries, form);
+  });
+  return text;
+}
+
+void verify(FileJob& job, Bytes blocks, const std::vector<u64>& lengths,
+            const std::vector<u64>& checksums, std::string_view what) {
+  job.clock.stage("checksum");
+  std::vector<u64> sums;  // where each block starts, at first
+  for (size_t i = 0; i < lengths.size(); ++i)
+    sums.push_back(i == 0 ? 0 : sums.back() + lengths[i - 1]);
+  job.pool.run(sums.size(), [&](size_t i, unsigned /*worker*/) {
+    sums[i] = LongChecksum(sums.size() == 1 ? &job.pool : nullptr)
+                  .add(blocks.subspan(sums[i], lengths[i]))
+                  .value();
+  });
+  if (sums == checksums) return;
+  throw InvalidData(
+      fmt::format("{}: the container is damaged: {} fails its checksum", job.input.name(), what));
+}
+
+void invert_container(FileJob& job, OutputFile& output) {
+  ContainerReader reader = naming(job.input.name(), [&] { return ContainerReader(job.input); });
+  const Form form = reader.header().cyclic ? Form::cyclic : Form::plain;
+  const size_t block_size = reader.header().block_size;
+  const size_t blocks_per_chunk = job.blocks_per_chunk(block_size);
+  Mapping gathered;  // a block that is a chunk by itself is not copied
+  for (bool is_first = true, ended = false; !ended; is_first = false) {
+    Chunk chunk;
+    Bytes transforms;
+    while (!ended && chunk.lengths.size() < blocks_per_chunk) {
+      const auto block = naming(job.input.name(), [&] { return reader.next_block(); });
+      ended = !block;
+      if (ended) break;
+      chunk.lengths.push_back(block->transform.size());
+      chunk.primaries.push_back(block->trailer.primary);
+      chunk.text_checksums.push_back(block->trailer.text_checksum);
+      chunk.transform_checksums.push_back(block->trailer.transform_checksum);
+      if (blocks_per_chunk == 1) {
+        transforms = block->transform;
+        break;
+      }
+      if (gathered.bytes().empty()) gathered.grow(blocks_per_chunk * block_size);
+      std::ranges::copy(block->transform, gathered.bytes().subspan(transforms.size()).begin());
+      transforms = gathered.bytes().first(transforms.size() + block->transform.size());
+    }
+    if (transforms.empty() && !is_first) break;
+    verify(job, transforms, chunk.lengths, chunk.transform_checksums, "a block");
+    const Bytes text = invert(job, output, transforms, chunk,
+                              ended ? transforms.size() : blocks_per_chunk * block_size, form);
+    verify(job, text, chunk.lengths, chunk.text_checksums, "the restored text");
+    job.clock.stage("write");
+    output.flush();
+    job.clock.stage("read");
+  }
+}
+
+/// Numbers with white space between them, after a byte-order mark if there is one.
+std::vector<u64> read_primaries(const std::string& path) {
+  InputFile file(path);
+  const Bytes bytes = file.take_all(max_text_length);
+  std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<u64> primaries;
+  for (size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) != std::string_view::npos;) {
+    const auto [end, error] =
+        std::from_chars(&text[at], text.data() + text.size(), primaries.emplace_back());
+    if (error != std::errc()) {
+      const auto line = std::count(text.begin(), text.begin() + at, '\n') + 1;
+      throw InvalidData(fmt::format("{}: line {} is not a primary index", file.name(), line));
+    }
+    at = end - text.data();
+  }
+  return primaries;
+}
+
+void invert_raw_blocks(FileJob& job, OutputFile& output, const UnbwtFileOptions& format) {
+  require_supported_length(format.block_size);
+  const std::vector<u64> primaries = read_primaries(format.primaries_input);
+  const size_t block_size = format.block_size;
+  const size_t chunk_bytes = block_size * job.blocks_per_chunk(block_size);
+  const auto mismatch = [&](std::string_view more_or_fewer) {
+    return InvalidData(fmt::format("{}: it has {} blocks than the {} primary indexes of {}",
+                                   job.input.name(), more_or_fewer, primaries.size(),
+                                   printable(format.primaries_input)));
+  };
+  size_t used = 0;
+  Bytes transforms = job.input.take(chunk_bytes);
+  const size_t longest = transforms.size();
+  do {
+    Chunk chunk;
+    for (size_t at = 0; at < transforms.size(); at += block_size) {
+      if (used == primaries.size()) throw mismatch("more");
+      chunk.lengths.push_back(std::min(block_size, transforms.size() - at));
+      chunk.primaries.push_back(primaries[used++]);
+    }
+    invert(job, output, transforms, chunk, longest, format.form);
+    job.clock.stage("write");
+    output.flush();
+    job.clock.stage("read");
+    transforms = job.input.take(chunk_bytes);
+  } while (!transforms.empty());
+  if (used != primaries.size()) throw mismatch("fewer");
+}
+
+}  // namespace
+
+Stats unbwt_file(const std::string& input, const std::string& output,
+                 const UnbwtFileOptions& format, const Options& options) {
+  if (format.block_size != 0 && input == "-" && format.primaries_input == "-") {
+    throw InvalidArgument("the blocks and their primary indexes cannot both be standard input");
+  }
+  FileJob job(input, options);
+  OutputFile file(output);
+  if (format.block_size != 0) {
+    invert_raw_blocks(job, file, format);
+  } else if (format.raw_primary) {
+    const Bytes transform = job.input.take_all(max_text_length);
+    invert(job, file, transform, {{transform.size()}, {*format.raw_primary}, {}, {}},
+           transform.size(), format.form);
+  } else {
+    invert_container(job, file);
+  }
+  return job.commit(std::array{&file});
+}
+
+}  // namespace warpwheel

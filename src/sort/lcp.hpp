@@ -1,0 +1,182 @@
+// The length of the common prefix of any two suffixes, from their contexts and their anchors.
+//
+// Suffixes that agree on D symbols agree up to their anchors, and then as far as the anchors do:
+// the least, over a range of ranks, of the prefixes that neighbouring anchors share.
+// An anchor's prefix with its neighbour follows from the next anchor's wherever the two pairs lie
+// the same distance apart. Only the rest are compared in full, which sums to O(n log n) symbols.
+#pragma once
+
+#include <utility>
+
+#include "sort/suffix_order.hpp"
+
+namespace warpwheel::detail {
+
+/// Values, then the minima of each 16 of them, and so on up.
+template <class Value>
+struct RangeMinima {
+  static constexpr size_t fan = 16;
+  Span<Value> levels;
+  size_t count;
+
+  static size_t size_for(size_t count) { return count + count / (fan - 1) + fan; }
+
+  template <class Backend>
+  void build(Backend& backend) const {
+    for (size_t first = 0, size = count; size > fan; first += size, size = ceil_div(size, fan)) {
+      const Span<const Value> below = levels.subspan(first, size);
+      const Span<Value> above = levels.subspan(first + size, ceil_div(size, fan));
+      backend.for_each(above.size(), [=] WW_HD(size_t i) {
+        Value least = below[i * fan];
+        for (size_t j = i * fan; j < i * fan + fan && j < below.size(); ++j)
+          least = min_of(least, below[j]);
+        above[i] = least;
+      });
+    }
+  }
+
+  WW_INLINE u64 least(size_t begin, size_t end) const {
+    u64 found = ~u64{0};
+    for (size_t first = 0, size = count;; first += size, size = (size + fan - 1) / fan) {
+      const bool is_last = end - begin <= fan;
+      while (begin < end && (is_last || begin % fan != 0))
+        found = min_of<u64>(found, levels[first + begin++]);
+      while (begin < end && end % fan != 0) found = min_of<u64>(found, levels[first + --end]);
+      if (begin == end) return found;
+      begin /= fan;
+      end /= fan;
+    }
+  }
+};
+
+template <class Position>
+struct CommonPrefixes {
+  SuffixOrder<Position> order;
+  RangeMinima<Position> of_anchors;  // entry r: of the anchors with ranks r - 1 and r
+
+  /// Suffix a comes before suffix b.
+  WW_INLINE u64 of(u64 a, u64 b) const {
+    const PackedText& text = order.text;
+    const u64 most = text.length - max_of(a, b);
+    for (u32 c = 0; c < order.anchors.contexts; ++c) {
+      const u32 bits = common_bits(order.context(a, c), order.context(b, c));
+      if (bits < 256) return min_of<u64>(most, c * text.context_symbols() + bits / text.bits);
+    }
+    if (most < order.anchors.depth) return most;
+    const Anchor<Position> anchor_a = order.anchors.of(a);
+    const Anchor<Position> anchor_b = order.anchors.of(b);
+    const u64 way_a = anchor_a.position - a;
+    const u64 way_b = anchor_b.position - b;
+    if (way_a != way_b) return min_of(way_a, way_b) + order.anchors.k - 1;  // the nearer run ends
+    return way_a + of_anchors.least(anchor_a.rank() + 1, anchor_b.rank() + size_t{1});
+  }
+};
+
+/// Each anchor beside the one that ranks just below it.
+template <class Position>
+struct AnchorPairs {
+  PackedText text;
+  Span<const Anchor<Position>> list;
+  Span<u32> by_rank;
+  Span<u64> lengths;  // shrink to the first difference, from limit()
+
+  WW_INLINE u64 neighbour(size_t anchor) const {
+    const u32 rank = list[anchor].rank();
+    return rank == 0 ? text.length : list[by_rank[rank - 1]].position;
+  }
+
+  /// The way to the next anchor, if its neighbour lies as far from this one's; else 0.
+  WW_INLINE u64 step_to_next(size_t anchor) const {
+    if (anchor + 1 == list.size() || list[anchor + 1].rank() == 0) return 0;
+    const u64 step = list[anchor + 1].position - list[anchor].position;
+    return neighbour(anchor) + step == neighbour(anchor + 1) ? step : 0;
+  }
+
+  WW_INLINE u64 limit(size_t anchor) const {
+    const u64 step = step_to_next(anchor);
+    return step != 0 ? step : text.length - max_of<u64>(list[anchor].position, neighbour(anchor));
+  }
+
+  /// The first difference among symbols [from, to) of the pair, or `to`.
+  WW_INLINE u64 compare(size_t anchor, u64 from, u64 to) const {
+    const u64 own = text.bit_of(list[anchor].position);
+    const u64 other = text.bit_of(neighbour(anchor));
+    for (u64 bit = from * text.bits; bit < to * text.bits; bit += 64) {
+      const u64 difference = text.word_at_bit(own + bit) ^ text.word_at_bit(other + bit);
+      if (difference != 0) return min_of(to, (bit + leading_zeros(difference)) / text.bits);
+    }
+    return to;
+  }
+};
+
+/// Pairs that agree so far go on to rounds that each reach four times as far, on more threads.
+template <class Backend, class Position>
+void compare_pairs(Backend& backend, const AnchorPairs<Position>& pairs, Arena arena) {
+  const u64 stretch = 1024 / pairs.text.bits;
+  Span<u32> open = arena.take<u32>(pairs.list.size());
+  Span<u32> still_open = arena.take<u32>(pairs.list.size());
+  const Span<u32> count = arena.take<u32>(1);
+  fill(backend, count, 0U);
+  backend.for_each(open.size(), [=] WW_HD(size_t anchor) {
+    const u64 limit = pairs.limit(anchor);
+    const u64 found = pairs.compare(anchor, 0, min_of(limit, stretch));
+    pairs.lengths[anchor] = found < stretch ? found : limit;
+    if (found == stretch) open[atomic_add(count[0], 1)] = static_cast<u32>(anchor);
+  });
+  for (u64 done = 1;; done *= 4) {
+    const size_t pending = backend.read_and_clear(count.data());
+    if (pending == 0) return;
+    backend.for_each(pending * 3 * done, [=] WW_HD(size_t i) {
+      const u32 anchor = open[i / (3 * done)];
+      const u64 from = (done + i % (3 * done)) * stretch;
+      const u64 to = min_of(from + stretch, atomic_load(pairs.lengths[anchor]));
+      if (from >= to) return;
+      const u64 found = pairs.compare(anchor, from, to);
+      if (found < to) atomic_min(pairs.lengths[anchor], found);
+    });
+    backend.for_each(pending, [=] WW_HD(size_t i) {
+      if (pairs.lengths[open[i]] > 4 * done * stretch)
+        still_open[atomic_add(count[0], 1)] = open[i];
+    });
+    std::swap(open, still_open);
+  }
+}
+
+/// The result stays in `arena`, where it leaves `reserve` bytes.
+template <class Backend, class Position>
+CommonPrefixes<Position> prepare_common_prefixes(Backend& backend,
+                                                 const SuffixOrder<Position>& order, size_t reserve,
+                                                 Arena& arena) {
+  const Span<const Anchor<Position>> list = order.anchors.list;
+  const size_t count = list.size();
+  const RangeMinima<Position> minima{
+      take_or_spill<Position>(backend, arena, RangeMinima<Position>::size_for(count), reserve),
+      count};
+  if (count == 0) return {order, minima};
+  Arena scratch = arena_or_spill(backend, arena,
+                                 count * 24 + Backend::scan_bytes(count) + 8 * Arena::alignment);
+  const AnchorPairs<Position> pairs{order.text, list, scratch.take<u32>(count),
+                                    scratch.take<u64>(count)};
+  backend.for_each(count,
+                   [=] WW_HD(size_t i) { pairs.by_rank[list[i].rank()] = static_cast<u32>(i); });
+  compare_pairs(backend, pairs, scratch);
+
+  // A chain is a run of pairs that agree up to the next pair, and then the pair that does not.
+  const Span<u32> chain = scratch.take<u32>(count);
+  const Span<u64> chain_ends = scratch.take<u64>(count);
+  backend.for_each(count, [=] WW_HD(size_t i) {
+    chain[i] = pairs.lengths[i] != 0 && pairs.lengths[i] == pairs.step_to_next(i) ? 0 : 1;
+  });
+  backend.exclusive_scan(chain, scratch);
+  backend.for_each(count, [=] WW_HD(size_t i) {
+    if (i + 1 == count || chain[i + 1] != chain[i])
+      chain_ends[chain[i]] = list[i].position + pairs.lengths[i];
+  });
+  backend.for_each(count, [=] WW_HD(size_t i) {
+    minima.levels[list[i].rank()] = static_cast<Position>(chain_ends[chain[i]] - list[i].position);
+  });
+  minima.build(backend);
+  return {order, minima};
+}
+
+}  // namespace warpwheel::detail

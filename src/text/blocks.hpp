@@ -1,0 +1,41 @@
+// A batch of independent blocks that lie one after another. None is empty.
+#pragma once
+
+#include "backend/span.hpp"
+
+namespace warpwheel::detail {
+
+struct BlockEntry {
+  u32 begin;
+  u32 first_tile;  // of its SymbolTiles
+  u32 primary;     // for the inverse
+};
+
+struct Blocks {
+  Span<const BlockEntry> entries;  // one for each block, and one for the end
+
+  WW_INLINE u32 count() const { return static_cast<u32>(entries.size() - 1); }
+  WW_INLINE u32 begin(u32 block) const { return entries[block].begin; }
+  WW_INLINE u32 length(u32 block) const { return begin(block + 1) - begin(block); }
+
+  /// `holds` is true of block 0, and of none after the first of which it is false.
+  template <class Test>
+  WW_INLINE u32 last_where(Test holds) const {
+    u32 low = 0;
+    for (u32 high = count(); high - low > 1;) {
+      const u32 middle = (low + high) / 2;
+      if (holds(middle)) {
+        low = middle;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  WW_INLINE u32 holding(u32 offset) const {
+    return last_where([&](u32 block) { return begin(block) <= offset; });
+  }
+};
+
+}  // namespace warpwheel::detail
