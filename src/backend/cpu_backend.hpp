@@ -15,6 +15,27 @@
 
 namespace warpwheel::detail {
 
+/// Runs `work`, with all that it calls compiled for the processor's newer instructions if it has
+/// them.
+#if defined(__x86_64__) && !defined(WARPWHEEL_CHECK_BOUNDS)
+template <class Work>
+__attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt"), flatten)) void run_with_avx2(
+    const Work& work) {
+  work();
+}
+
+template <class Work>
+void run_tuned(const Work& work) {
+  static const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+  has_avx2 ? run_with_avx2(work) : work();
+}
+#else
+template <class Work>
+void run_tuned(const Work& work) {
+  work();
+}
+#endif
+
 template <class Schedule = InOrder>
 class CpuBackend {
  public:
@@ -66,9 +87,12 @@ class CpuBackend {
   void for_each(size_t count, Body body, bool heavy = false) {
     const size_t grain = heavy ? 1 : 8192;
     pool_.run(ceil_div(count, grain), [&](size_t piece, unsigned /*worker*/) {
-      const size_t first = piece * grain;
-      Schedule::loop(static_cast<u32>(std::min(grain, count - first)),
-                     [&](u32 i) { body(first + i); });
+      run([&] {
+        const Body own = body;  // no store can change a local copy, so its fields stay in registers
+        const size_t first = piece * grain;
+        Schedule::loop(static_cast<u32>(std::min(grain, count - first)),
+                       [&](u32 i) { own(first + i); });
+      });
     });
   }
 
@@ -82,8 +106,12 @@ class CpuBackend {
       u8* memory = &block_memory_.bytes()[worker * block_bytes];
       for (size_t i = piece * grain; i < std::min(grid.blocks, (piece + 1) * grain); ++i) {
         Schedule::prepare(memory, grid.shared_bytes);
-        Block block(Schedule::imitates_gpu ? grid.blocks - 1 - i : i, grid, memory);
-        kernel(block);
+        const Block block(Schedule::imitates_gpu ? grid.blocks - 1 - i : i, grid, memory);
+        run([&] {
+          const Kernel own = kernel;
+          Block local = block;
+          own(local);
+        });
       }
     });
   }
@@ -149,6 +177,15 @@ class CpuBackend {
 
  private:
   static constexpr size_t block_bytes = cpu_bytes_per_thread;
+
+  template <class Work>
+  static void run(const Work& work) {
+    if constexpr (Schedule::imitates_gpu) {
+      work();
+    } else {
+      run_tuned(work);
+    }
+  }
 
   Mapping storage_;
   ThreadPool pool_;

@@ -129,7 +129,7 @@ void Placement::start_cpu() {
     bytes = std::clamp<size_t>(free / 2, demand_.cpu.least, bytes);
   }
   threads_ = threads_within(bytes, threads_);
-  engine_ = make_cpu_engine({bytes - threads_ * cpu_bytes_per_thread, threads_});
+  engine_ = make_cpu_engine({bytes - threads_ * cpu_bytes_per_thread, threads_, cpu_tuning()});
   storage_bytes_ = bytes;
 }
 

@@ -15,6 +15,8 @@ struct AnchorRule {
   u32 k;
   u32 w;
   u64 multiplier;
+  Array<u32, 4> shifts{};  // of the periods above k/4, while a k-mer is one word
+  Array<u64, 4> overlaps{};
 
   /// Each level doubles D and k, which thins the anchors. Each attempt hashes differently.
   AnchorRule(const PackedText& packed, u32 level, u32 attempt)
@@ -24,7 +26,13 @@ struct AnchorRule {
         k(level < 4 ? min_of(16U, 64 / text.bits) * contexts
                     : text.context_symbols() * contexts / 2),
         w((text.context_symbols() * contexts - k - 1) | 1),  // odd, to spread the banks
-        multiplier((0x9E3779B97F4A7C15 + attempt * 0xD1B54A32D192ED04) | 1) {}
+        multiplier((0x9E3779B97F4A7C15 + attempt * 0xD1B54A32D192ED04) | 1) {
+    for (u32 i = 0; i < 4 && contexts == 1; ++i) {
+      const u32 period = min_of(k / 4 + 1 + i, k / 2);
+      shifts[i] = period * text.bits;
+      overlaps[i] = ~u64{0} << (64 - (k - period) * text.bits);
+    }
+  }
 
   WW_INLINE u32 depth() const { return w + k; }
   WW_INLINE u64 windows() const { return text.length < depth() ? 0 : text.length - depth() + 1; }
@@ -34,12 +42,23 @@ struct AnchorRule {
     for (u32 period = k / 2; period > k / 4; --period) {
       const u32 shift = period * text.bits;
       const u32 overlap = (k - period) * text.bits;
-      if (contexts == 1 ? (first_word ^ first_word << shift) >> (64 - overlap) == 0
-                        : same_bits(text.bit_of(position), shift, overlap)) {
+      const u64 ahead = text.word_at_bit(text.bit_of(position) + shift);
+      if ((first_word ^ ahead) >> (64 - min_of(overlap, 64U)) == 0 &&
+          same_bits(text.bit_of(position), shift, overlap)) {
         return period;
       }
     }
     return 0;
+  }
+
+  /// Whether it has a short period. The usual sizes test them all without a branch.
+  WW_INLINE bool is_periodic(u64 position, u64 first_word) const {
+    if (contexts != 1) return short_period(position, first_word) != 0;
+    bool found = false;
+    WW_UNROLL
+    for (u32 i = 0; i < 4; ++i)
+      found |= ((first_word ^ first_word << shifts[i]) & overlaps[i]) == 0;
+    return found;
   }
 
   WW_INLINE bool same_bits(u64 bit, u32 shift, u32 count) const {
@@ -114,8 +133,7 @@ struct MarkAnchors {
       const u64 position = first + i + 1;
       const u64 word = rule.text.word_at_bit(rule.text.bit_of(position));
       const u32 candidate = (rule.hash(position, word) | place_mask) - (i + 1);
-      from_here[i] = up_to_here[i] =
-          rule.short_period(position, word) != 0 ? no_candidate : candidate;
+      from_here[i] = up_to_here[i] = rule.is_periodic(position, word) ? no_candidate : candidate;
     });
     const u32 stretches = ceil_div(kmers, w);
     block.for_each(2 * stretches, [&](u32 job) {

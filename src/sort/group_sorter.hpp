@@ -7,8 +7,7 @@
 
 #include <utility>
 
-#include "sort/finish_groups.hpp"
-#include "sort/split_groups.hpp"
+#include "sort/serial_kernels.hpp"
 
 namespace warpwheel::detail {
 
@@ -20,7 +19,7 @@ inline Tuning fit_to_shared_memory(Tuning tuning, size_t shared_limit) {
     return KeyTile<max_key_words>::bytes(rows) + size_t{rows} * 5;
   };
   while (bytes(tuning.largest_tile()) > shared_limit) --tuning.tile_classes;
-  while (tuning.chunk_rows * (sizeof(u64) + sizeof(u16)) + 8192 > shared_limit)
+  while (tuning.chunk_rows * (sizeof(u64) + sizeof(u16)) + 8300 > shared_limit)
     tuning.chunk_rows /= 2;
   return tuning;
 }
@@ -84,6 +83,12 @@ class GroupSorter {
   }
 
  private:
+  /// Launches `kernel` on a GPU, and its serial version on the CPU.
+  template <class Serial, class Kernel>
+  void launch(const Kernel& kernel) {
+    backend_.launch(std::conditional_t<Backend::is_gpu, Kernel, Serial>{kernel});
+  }
+
   template <class Keys, class Sink>
   void finish(const Round<Keys, Sink>& round) {
     for (u32 end = max_tile_classes; end > 0;) {
@@ -94,10 +99,11 @@ class GroupSorter {
              kernel.grid().blocks + counts_.tiles[kernel.lowest - 1] <= room) {
         --kernel.lowest;
       }
-      backend_.launch(kernel);
+      launch<SerialSortTiles<Keys, Sink>>(kernel);
       end = kernel.lowest;
     }
-    if (counts_.has_small != 0) backend_.launch(SortSmallGroups<Keys, Sink>{round});
+    if (counts_.has_small != 0)
+      launch<SerialSortSmallGroups<Keys, Sink>>(SortSmallGroups<Keys, Sink>{round});
     backend_.launch(PassEqualGroups<Keys, Sink>{round, counts_.equal_chunks});
   }
 
@@ -115,7 +121,7 @@ class GroupSorter {
     const auto trees = arena.take<Key<Keys::words>>(counts_.buckets);
     const Span<Item> copies = arena.take<Item>(items_.size());
     backend_.launch(ChooseSplitters<Keys>{split, keys, items_, current_.large, trees});
-    backend_.launch(FindBuckets<Keys>{split, keys, items_, copies, trees});
+    launch<SerialFindBuckets<Keys>>(FindBuckets<Keys>{split, keys, items_, copies, trees});
     backend_.launch(FileBuckets{split, current_});
     counts_ = backend_.read_and_clear(current_.counts, [&] {
       backend_.launch(MoveToBuckets<Item>{split, copies, items_});

@@ -108,19 +108,29 @@ struct FindBuckets {
             BucketCounter<words>::bytes(split.widest_fan_bits())};
   }
 
-  template <class Block>
-  WW_KERNEL void operator()(Block& block) const {
-    const auto index = static_cast<u32>(block.index());
+  struct Work {
+    LargeGroup group;
+    Segment rows;  // may be empty
+  };
+
+  WW_INLINE Work work_of(size_t block_index) const {
+    const auto index = static_cast<u32>(block_index);
     const auto groups = static_cast<u32>(split.groups.size());
     const LargeGroup group = split.groups[in_step() ? index % groups : split.group_of_chunk[index]];
-    u32 chunk = index - group.first_chunk;
-    if (in_step()) {
-      const size_t chunks = split.chunks_of(group.rows.size);
-      const size_t step = index / groups;
-      chunk = static_cast<u32>(step * chunks / steps());
-      if ((step + 1) * chunks / steps() == chunk) return;
-    }
-    const Segment rows = split.chunk_of(group, chunk);
+    if (!in_step()) return {group, split.chunk_of(group, index - group.first_chunk)};
+    const size_t chunks = split.chunks_of(group.rows.size);
+    const size_t step = index / groups;
+    const auto chunk = static_cast<u32>(step * chunks / steps());
+    return {group,
+            (step + 1) * chunks / steps() == chunk ? Segment{} : split.chunk_of(group, chunk)};
+  }
+
+  template <class Block>
+  WW_KERNEL void operator()(Block& block) const {
+    const Work work = work_of(block.index());
+    const LargeGroup group = work.group;
+    const Segment rows = work.rows;
+    if (rows.size == 0) return;
     const u32 buckets = split.buckets_of(group);
     const BucketCounter<words> counter(block, trees.subspan(group.first_bucket, buckets));
     block.for_each(rows.size, [&](u32 i) {

@@ -29,7 +29,11 @@ struct PackedText {
   WW_INLINE u64 word_at_bit(u64 bit) const {
     const Span<const u32> at = words.subspan(bit / 32, 3);
     const auto shift = static_cast<u32>(bit);
+#ifdef __CUDA_ARCH__
     return u64{funnel_left(at[0], at[1], shift)} << 32 | funnel_left(at[1], at[2], shift);
+#else
+    return pair_at(&at[0]) << (shift % 32) | u64{at[2]} << (shift % 32) >> 32;
+#endif
   }
 
   /// The first 32 bits of a suffix.
@@ -66,17 +70,26 @@ struct PackedText {
 
   /// The context of a position up to `length`.
   WW_INLINE Array<u64, 4> context(u64 position) const {
+    Array<u64, 4> result;
+#ifdef __CUDA_ARCH__
     const u64 bit = bit_of(position) - 8;
     const Array<u32, 12> raw = nine_words_at(bit);
     Array<u32, 8> aligned;
     WW_UNROLL
     for (u32 i = 0; i < 8; ++i) aligned[i] = funnel_left(raw[i], raw[i + 1], static_cast<u32>(bit));
-    Array<u64, 4> result;
     WW_UNROLL
     for (u32 i = 0; i < 8; i += 2) {
       result[i / 2] = u64{funnel_left(aligned[i], aligned[i + 1], 8)} << 32 |
                       funnel_left(aligned[i + 1], aligned[(i + 2) % 8], 8);
     }
+#else
+    const u64 bit = bit_of(position);
+    const Span<const u32> at = words.subspan(bit / 32, 9);
+    for (u32 i = 0; i < 8; i += 2)
+      result[i / 2] = pair_at(&at[i]) << (bit % 32) | u64{at[i + 2]} << (bit % 32) >> 32;
+    result[3] =
+        (result[3] & ~u64{0xFF}) | (pair_at(&words[bit / 32 - 1]) << (bit % 32) >> 32 & 0xFF);
+#endif
     result[3] &= ~u64{0xFF} | code_mask();
     return result;
   }
@@ -86,10 +99,15 @@ struct PackedText {
     return funnel_left(words[bit / 32], words[bit / 32 + 1], static_cast<u32>(bit));
   }
 
+  static WW_INLINE u64 pair_at(const u32* first) {
+    u64 pair = 0;
+    std::memcpy(&pair, first, sizeof pair);
+    return pair << 32 | pair >> 32;
+  }
+
+  /// A scattered load costs a GPU by the instruction, so three wide ones beat nine narrow ones.
   WW_INLINE Array<u32, 12> nine_words_at(u64 bit) const {
     Array<u32, 12> raw;
-#ifdef __CUDA_ARCH__
-    // A scattered load costs by the instruction, so three wide ones beat nine narrow ones.
     WW_UNROLL
     for (u32 q = 0; q < 3; ++q) {
       const Quad quad = load_quad(&words[(bit / 128 + q) * 4]);
@@ -100,10 +118,6 @@ struct PackedText {
     for (u32 i = 0; i < 10; ++i) raw[i] = (bit & 64) != 0 ? raw[i + 2] : raw[i];
     WW_UNROLL
     for (u32 i = 0; i < 9; ++i) raw[i] = (bit & 32) != 0 ? raw[i + 1] : raw[i];
-#else
-    const Span<const u32> at = words.subspan(bit / 32, 9);
-    for (u32 i = 0; i < 9; ++i) raw[i] = at[i];
-#endif
     return raw;
   }
 };

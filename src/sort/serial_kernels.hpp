@@ -1,0 +1,304 @@
+// The CPU's versions of the three kernels that take its time. They do what their bases do, but
+// fetch keys ahead, avoid branches on data, and stop sorting wherever the sink has lost interest.
+#pragma once
+
+#include "sort/finish_groups.hpp"
+#include "sort/serial_sort.hpp"
+#include "sort/split_groups.hpp"
+
+namespace warpwheel::detail {
+
+constexpr u32 prefetch_distance = 32;
+
+/// Calls use(i, key) for the items in order.
+template <class Keys, class Use>
+WW_INLINE void fetch_keys(const Keys& given, const typename Keys::Item* items, u32 count, Use use) {
+  const Keys keys = given;  // a local copy cannot be changed by stores
+  for (u32 i = 0; i < min_of(count, prefetch_distance); ++i) keys.prefetch(items[i]);
+  for (u32 i = 0; i < count; ++i) {
+    if (i + prefetch_distance < count) keys.prefetch(items[i + prefetch_distance]);
+    use(i, keys(items[i]));
+  }
+}
+
+/// The 64 bits of a key after its first `skipped`.
+template <int Words>
+WW_INLINE u64 bits_after(const Key<Words>& key, u32 skipped) {
+  const u32 word = skipped / 64;
+  const u64 following = word + 1 < Words ? key[word + 1] : 0;
+  return key[word] << (skipped % 64) | following >> 1 >> (63 - skipped % 64);
+}
+
+/// Sorts groups by the 52 bits after their common prefix, and then each tie by the next 52.
+template <class Keys, class Sink>
+class SerialGroups {
+ public:
+  static constexpr int words = Keys::words;
+  using Item = typename Keys::Item;
+
+  static constexpr size_t bytes(u32 capacity) {
+    return shared_size<Key<words>>(capacity) + 2 * shared_size<u64>(capacity) +
+           shared_size<Item>(capacity) + shared_size<Segment>(capacity / 2 + 1);
+  }
+
+  template <class Block>
+  SerialGroups(Block& block, const Round<Keys, Sink>& round, u32 capacity)
+      : items(block.template shared<Item>(capacity)),
+        round_(round),
+        sink_(round.sink),
+        keys_(block.template shared<Key<words>>(capacity)),
+        order_(block.template shared<u64>(capacity)),
+        spare_(block.template shared<u64>(capacity)),
+        ties_(block.template shared<Segment>(capacity / 2 + 1)) {}
+
+  /// Of the first `count` items.
+  void fetch(u32 count) {
+    fetch_keys(round_.keys, items, count, [this](u32 slot, const Key<words>& key) {
+      keys_[slot] = key;
+      order_[slot] = slot;
+    });
+  }
+
+  /// Finishes the group whose items are in the slots from `first` on.
+  void sort(u32 first, Segment rows) {
+    const u32 offset = first - rows.begin;
+    ties_[0] = rows;
+    for (waiting_ = 1; waiting_ != 0;) {
+      const Segment tie = ties_[--waiting_];
+      divide(tie.begin + offset, tie);
+    }
+  }
+
+  Item* items;
+
+ private:
+  static constexpr u64 slot_mask = 4095;
+
+  void divide(u32 first, Segment rows) {
+    u64* order = order_ + first;
+    const u32 size = rows.size;
+    if (size == 1 || is_indifferent(order, size)) return emit(order, rows);
+    const u32 shared = common_prefix(order, size);
+    if (shared == words * 64) {
+      emit(order, rows);
+      return round_.next.add_tied(rows);
+    }
+    for (u32 i = 0; i < size; ++i) {
+      const u64 slot = order[i] & slot_mask;
+      order[i] = (bits_after(keys_[slot], shared) & ~slot_mask & ~payload_after(shared)) | slot;
+    }
+    if (size == 2) {
+      order_pair(order[0], order[1]);
+    } else {
+      sort_words(order, spare_, size, order);
+    }
+    for (u32 begin = 0, end = 1; begin < size; begin = end++) {
+      while (end < size && (order[end] ^ order[begin]) <= slot_mask) ++end;
+      if (end == begin + 1) {
+        emit(order + begin, {rows.begin + begin, 1});
+      } else {
+        ties_[waiting_++] = {rows.begin + begin, end - begin};
+      }
+    }
+  }
+
+  static WW_INLINE u64 payload_after(u32 skipped) {
+    Key<words> mask{};
+    mask[words - 1] = Keys::payload_mask;
+    return bits_after(mask, skipped);
+  }
+
+  WW_INLINE Entry entry(u64 proxy) const {
+    return round_.entry(items[proxy & slot_mask], keys_[proxy & slot_mask][words - 1]);
+  }
+
+  WW_INLINE bool is_indifferent(const u64* order, u32 size) const {
+    if (Keys::payload_mask == 0) return false;
+    const Entry first = entry(order[0]);
+    for (u32 i = 1; i < size; ++i) {
+      if (sink_.must_separate(first, entry(order[i]))) return false;
+    }
+    return true;
+  }
+
+  WW_INLINE u32 common_prefix(const u64* order, u32 size) const {
+    for (u32 w = 0; w < words; ++w) {
+      const u64 first = keys_[order[0] & slot_mask][w];
+      u64 differing = 0;
+      for (u32 i = 1; i < size; ++i) differing |= keys_[order[i] & slot_mask][w] ^ first;
+      if (w + 1 == words) differing &= ~Keys::payload_mask;
+      if (differing != 0) return w * 64 + leading_zeros(differing);
+    }
+    return words * 64;
+  }
+
+  /// Rows that are done with, or tie.
+  WW_INLINE void emit(const u64* order, Segment rows) const {
+    for (u32 i = 0; i < rows.size; ++i) {
+      round_.items[rows.begin + i] = items[order[i] & slot_mask];
+      sink_(rows.begin + i, entry(order[i]), rows.begin, rows.size > 1);
+    }
+  }
+
+  const Round<Keys, Sink>& round_;
+  Sink sink_;
+  Key<words>* keys_;
+  u64* order_;  // bits of the key, then the slot
+  u64* spare_;
+  Segment* ties_;  // that wait to be divided
+  u32 waiting_ = 0;
+};
+
+template <class Keys, class Sink>
+struct SerialSortTiles : SortTiles<Keys, Sink> {
+  Grid grid() const {
+    return {SortTiles<Keys, Sink>::grid().blocks, 1,
+            SerialGroups<Keys, Sink>::bytes(tile_rows(this->highest))};
+  }
+
+  template <class Block>
+  void operator()(Block& block) const {
+    const Segment rows = this->group_of(block.index());
+    SerialGroups<Keys, Sink> groups(block, this->round, rows.size);
+    std::copy_n(&this->round.items[rows.begin], rows.size, groups.items);
+    groups.fetch(rows.size);
+    groups.sort(0, rows);
+  }
+};
+
+template <class Keys, class Sink>
+struct SerialSortSmallGroups : SortSmallGroups<Keys, Sink> {
+  using Base = SortSmallGroups<Keys, Sink>;
+
+  Grid grid() const {
+    return {
+        Base::grid().blocks, 1,
+        SerialGroups<Keys, Sink>::bytes(this->capacity()) + shared_size<Segment>(Base::window + 1)};
+  }
+
+  template <class Block>
+  void operator()(Block& block) const {
+    const Round<Keys, Sink>& given = this->round;
+    SerialGroups<Keys, Sink> groups(block, given, this->capacity());
+    auto* found = block.template shared<Segment>(Base::window + 1);
+    const size_t first = block.index() * Base::window;
+    u32 count = 0;
+    u32 slots = 0;
+    for (size_t row = first; row < min_of(first + Base::window, given.items.size()); row += 8) {
+      if (*reinterpret_cast<const u64*>(&given.current.small_sizes[row]) == 0) continue;
+      for (auto at = static_cast<u32>(row); at < row + 8; ++at) {
+        found[count] = {at, std::exchange(given.current.small_sizes[at], 0)};
+        for (u32 i = 0; i < found[count].size; ++i) groups.items[slots++] = given.items[at + i];
+        count += found[count].size != 0 ? 1 : 0;
+      }
+    }
+    groups.fetch(slots);
+    for (u32 g = 0, slot = 0; g < count; slot += found[g++].size) groups.sort(slot, found[g]);
+  }
+};
+
+/// Searches for many keys in step, by the 64 bits after the prefix that the splitters share.
+template <class Keys>
+struct SerialFindBuckets : FindBuckets<Keys> {
+  static constexpr int words = Keys::words;
+  static constexpr u32 batch = 512;
+  static constexpr u32 together = 8;
+
+  Grid grid() const {
+    const size_t buckets = size_t{1} << this->split.widest_fan_bits();
+    return {FindBuckets<Keys>::grid().blocks, 1,
+            shared_size<Key<words>>(buckets) + shared_size<u64>(buckets + batch) +
+                2 * shared_size<u32>(buckets)};
+  }
+
+  template <class Block>
+  void operator()(Block& block) const {
+    const auto [group, rows] = this->work_of(block.index());
+    if (rows.size == 0) return;
+    const u32 buckets = this->split.buckets_of(group);
+    auto* splitters = block.template shared<Key<words>>(buckets);  // from 1, in order
+    u64* short_splitters = block.template shared<u64>(buckets + batch);
+    u32* first_alike = block.template shared<u32>(buckets);
+    u32* counts = block.template shared<u32>(buckets);
+
+    u64* short_keys = short_splitters + buckets;
+    for (u32 rank = 1; rank < buckets; ++rank) {
+      splitters[rank] = this->trees[group.first_bucket + tree_node(rank, highest_bit(buckets))];
+    }
+    const u32 shared =
+        min_of<u32>(common_bits(splitters[1], splitters[buckets - 1]), words * 64 - 1);
+    short_splitters[0] = 0;
+    first_alike[0] = 1;
+    for (u32 rank = 1; rank < buckets; ++rank) {
+      short_splitters[rank] = bits_after(splitters[rank], shared);
+      first_alike[rank] =
+          short_splitters[rank] == short_splitters[rank - 1] ? first_alike[rank - 1] : rank;
+    }
+    std::fill_n(counts, buckets, 0U);
+    std::copy_n(&this->items[rows.begin], rows.size, &this->copies[rows.begin]);
+
+    const Key<words> lowest = splitters[1];
+    for (u32 first = 0; first < rows.size; first += batch) {
+      const u32 count = min_of(batch, rows.size - first);
+      const auto* chunk = &this->items[rows.begin + first];
+      if (shared < 64) {  // the usual case, in which only two words are fetched
+        fetch_keys(this->keys, chunk, count, [&](u32 i, const Key<words>& key) {
+          const bool within = (key[0] ^ lowest[0]) >> 1 >> (63 - shared) == 0;
+          const u64 bits =
+              bits_after(Key<2>{key[0], words > 1 ? key[words > 1 ? 1 : 0] : 0}, shared % 64);
+          short_keys[i] = within ? bits : 0 - u64{key[0] > lowest[0]};
+        });
+      } else {
+        fetch_keys(this->keys, chunk, count, [&](u32 i, Key<words> key) {
+          key[words - 1] &= ~Keys::payload_mask;
+          short_keys[i] = common_bits(key, lowest) >= shared ? bits_after(key, shared)
+                                                             : 0 - u64{key_less(lowest, key)};
+        });
+      }
+      u16* bucket_of = &this->split.bucket_of[rows.begin + first];
+      for (u32 i = 0; i < count; i += together) {
+        const Array<size_t, together> found = search(short_splitters, buckets, short_keys + i);
+        for (u32 j = i; j < min_of(count, i + together); ++j) {
+          auto bucket = static_cast<u32>(found[j - i]);
+          if (short_splitters[bucket] == short_keys[j])
+            bucket =
+                settle(splitters, first_alike[bucket] - 1, bucket, bare_key(this->keys, chunk[j]));
+          bucket_of[j] = static_cast<u16>(bucket);
+          ++counts[bucket];
+        }
+      }
+    }
+    for (u32 b = 0; b < buckets; ++b) {
+      if (counts[b] != 0) atomic_add(this->split.cursors[group.first_bucket + b], counts[b]);
+    }
+  }
+
+  /// The last splitter that is not above each key.
+  static Array<size_t, together> search(const u64* splitters, u32 count, const u64* sought) {
+    Array<size_t, together> found{};
+    for (size_t step = count / 2; step > 0; step /= 2) {
+      const u64* ahead = splitters + step;
+
+      for (u32 j = 0; j < together; ++j)
+        found[j] = opaque(found[j] + (step & (0 - size_t{ahead[found[j]] <= sought[j]})));
+    }
+    return found;
+  }
+
+  /// The same by whole keys, where the answer lies from `low` to `high`.
+  static u32 settle(const Key<words>* splitters, u32 low, u32 high, const Key<words>& key) {
+    while (low < high) {
+      const u32 middle = (low + high + 1) / 2;
+      size_t below = 0;
+      for (int w = words - 1; w >= 0; --w)
+        below =
+            opaque((key[w] < splitters[middle][w]) | ((key[w] == splitters[middle][w]) & below));
+      const auto mask = static_cast<u32>(0 - below);
+      high ^= (high ^ (middle - 1)) & mask;
+      low ^= (low ^ middle) & ~mask;
+    }
+    return low;
+  }
+};
+
+}  // namespace warpwheel::detail
