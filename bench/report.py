@@ -36,7 +36,7 @@ def read(path: Path) -> list[Workload]:
             name = row["workload"]
             workload = workloads.setdefault(name, Workload(name, int(row["bytes"])))
             workload.ours[row["measure"]] = float(row["warpwheel"])
-            workload.theirs[row["measure"]] = float(row["libcubwt"] or "nan")
+            workload.theirs[row["measure"]] = float(row["peer"] or "nan")
     return list(workloads.values())
 
 

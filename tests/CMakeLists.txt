@@ -21,7 +21,7 @@ target_compile_definitions(warpwheel_tests PRIVATE WARPWHEEL_SOURCE_DIR="${PROJE
 target_link_libraries(warpwheel_tests PRIVATE warpwheel warpwheel_flags fmt::fmt-header-only
                                               GTest::gtest_main ${DIVSUFSORT_LIBRARY})
 if(WARPWHEEL_HAS_CUDA)
-  target_sources(warpwheel_tests PRIVATE gpu_memory_test.cpp)
+  target_sources(warpwheel_tests PRIVATE gpu_memory_test.cpp huge_test.cpp)
   target_link_libraries(warpwheel_tests PRIVATE CUDA::cudart_static)
 endif()
 

@@ -1,14 +1,10 @@
-// Times warpwheel and libcubwt on the same buffers, compares their bytes, and prints a TSV table.
+// Times warpwheel and libcubwt on the same buffers, and compares their bytes.
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
-#include <algorithm>
-#include <chrono>
-#include <filesystem>
-#include <fstream>
 #include <random>
 
 #include "backend/cuda/runtime.hpp"
+#include "benchmarks.hpp"
 #include "libcubwt.hpp"
 #include "warpwheel/warpwheel.hpp"
 
@@ -16,27 +12,6 @@ namespace warpwheel::bench {
 namespace {
 
 using detail::check;
-using Text = std::vector<std::uint8_t>;
-using Bytes = std::span<std::uint8_t>;
-
-void require(bool holds, const std::string& complaint) {
-  if (!holds) throw std::runtime_error(complaint);
-}
-
-/// The median of 3 to 21 calls, as many as fit in half a second, after one to warm up.
-template <class Call>
-double milliseconds(Call call) {
-  call();
-  std::vector<double> times;
-  for (double total = 0; times.size() < 3 || (total < 500 && times.size() < 21);) {
-    const auto start = std::chrono::steady_clock::now();
-    call();
-    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-    total += times.emplace_back(time.count());
-  }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
-}
 
 size_t free_on_device() {
   size_t free = 0;
@@ -87,9 +62,8 @@ class Comparison {
       check(cudaMemcpy(array.get(), input.data(), n, cudaMemcpyHostToDevice));
       check(cudaMemcpy(output.data(), array.get(), n, cudaMemcpyDeviceToHost));
     });
-    fmt::print("{}\t{}\tpcie\t{:.3f}\t\n", name_, n, round_trip);
-    fmt::print("{}\t{}\tdevice-bytes\t{}\t\n", name_, n, held);
-    std::fflush(stdout);
+    print_row(name_, n, "pcie", round_trip);
+    print_row(name_, n, "device-bytes", static_cast<double>(held));
   }
 
  private:
@@ -112,8 +86,8 @@ class Comparison {
     return {time_one(ours_, "warpwheel"), time_one(theirs_, "libcubwt")};
   }
 
-  void print(std::string_view job, Pair times) const {
-    fmt::print("{}\t{}\t{}\t{:.3f}\t{:.3f}\n", name_, text_.size(), job, times.ours, times.theirs);
+  void print(const std::string& job, Pair times) const {
+    print_row(name_, text_.size(), job, times.ours, times.theirs);
   }
 
   std::string name_;
@@ -123,53 +97,25 @@ class Comparison {
   Sorter ours_;
 };
 
-Text read_file(const std::filesystem::path& path, size_t most = max_text_length) {
-  Text text(std::min<size_t>(file_size(path), most));
-  std::ifstream file(path);
-  file.read(reinterpret_cast<char*>(text.data()), static_cast<std::streamsize>(text.size()));
-  require(file && !text.empty(), "cannot read " + path.string());
-  return text;
-}
-
 Text periodic(const Text& unit) {
   Text text(64'000'000);
   for (size_t i = 0; i < text.size(); ++i) text[i] = unit[i % unit.size()];
   return text;
 }
 
-int run(int argc, char** argv) {
-  CLI::App app("Times warpwheel beside libcubwt. Times are in milliseconds.");
-  std::string peer;
-  std::string prose;
-  std::vector<std::string> files;
-  app.add_option("--libcubwt", peer, "libcubwt as a shared library")->required();
-  app.add_option("--edge-cases", prose, "also time 1 MB of this prose, and three periodic texts");
-  app.add_option("files", files, "the workloads");
-  CLI11_PARSE(app, argc, argv);
+}  // namespace
 
-  fmt::print("workload\tbytes\tmeasure\twarpwheel\tlibcubwt\n");
-  for (const std::filesystem::path file : files) {
-    Comparison(file.filename(), read_file(file), peer).run();
-  }
-  if (prose.empty()) return 0;
+void compare_with_libcubwt(const std::string& library, const Files& files,
+                           const std::string& prose) {
+  for (const auto& file : files) Comparison(file.filename(), read_file(file), library).run();
+  if (prose.empty()) return;
   Text unit(1000);
   std::mt19937 random(1);
   for (auto& byte : unit) byte = static_cast<std::uint8_t>(random());
-  Comparison("edge:prose", read_file(prose, 1'000'000), peer).run();
-  Comparison("edge:one-byte", periodic({'a'}), peer).run();
-  Comparison("edge:abab", periodic({'a', 'b'}), peer).run();
-  Comparison("edge:period-1000", periodic(unit), peer).run();
-  return 0;
+  Comparison("edge:prose", read_file(prose, 1'000'000), library).run();
+  Comparison("edge:one-byte", periodic({'a'}), library).run();
+  Comparison("edge:abab", periodic({'a', 'b'}), library).run();
+  Comparison("edge:period-1000", periodic(unit), library).run();
 }
 
-}  // namespace
 }  // namespace warpwheel::bench
-
-int main(int argc, char** argv) {
-  try {
-    return warpwheel::bench::run(argc, argv);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "warpwheel_bench: %s\n", error.what());
-    return 1;
-  }
-}
