@@ -30,12 +30,16 @@ add_library(warpwheel STATIC
   src/backend/cuda/driver_probe.cpp
   src/formats/checksum.cpp
   src/formats/container.cpp
+  src/formats/fmd.cpp
   src/formats/npy.cpp
+  src/io/decompress.cpp
   src/io/descriptor.cpp
   src/io/host.cpp
   src/io/input_file.cpp
   src/io/mapping.cpp
   src/io/output_file.cpp
+  src/io/sequence_parser.cpp
+  src/io/sequence_reader.cpp
   src/io/thread_pool.cpp
   src/jobs/bwt_file.cpp
   src/jobs/check.cpp
@@ -44,16 +48,20 @@ add_library(warpwheel STATIC
   src/jobs/device.cpp
   src/jobs/file_job.cpp
   src/jobs/placement.cpp
+  src/jobs/set_bwt_file.cpp
   src/jobs/sorter.cpp
+  src/jobs/sorter_sets.cpp
   src/jobs/suffix_array_file.cpp
+  src/jobs/text_input.cpp
   src/jobs/unbwt_file.cpp)
 add_library(warpwheel::warpwheel ALIAS warpwheel)
 target_include_directories(warpwheel PUBLIC include PRIVATE src)
 target_compile_features(warpwheel INTERFACE cxx_std_20)
 target_compile_definitions(warpwheel PRIVATE WARPWHEEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpwheel PRIVATE warpwheel_flags fmt::fmt-header-only Threads::Threads
-                                        ${CMAKE_DL_LIBS})
-target_include_directories(warpwheel SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+                                        ${ISAL_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(warpwheel SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${ISAL_INCLUDE_DIR}
+                           ${ZSTD_INCLUDE_DIR})
 
 if(WARPWHEEL_HAS_CUDA)
   target_sources(warpwheel PRIVATE

@@ -24,5 +24,6 @@ void time_under_budgets(const std::filesystem::path& file, const Budgets& budget
                         bool both_strands, bool inverse);
 void time_lcp(const std::filesystem::path& file, const Budgets& budgets);
 void time_blocks(const std::filesystem::path& file, size_t block_size);
+void time_reading(const std::filesystem::path& file, unsigned threads);
 
 }  // namespace warpwheel::bench

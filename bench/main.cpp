@@ -52,6 +52,8 @@ int run(int argc, char** argv) {
   std::string block_size = "900kB";
   CLI::App* blocks = add("blocks", "independent blocks, both ways");
   blocks->add_option("--block-size", block_size);
+  CLI::App* reading = add("read", "the sequence reader");
+  reading->add_option("--threads", threads)->required();
   CLI11_PARSE(app, argc, argv);
 
   const Files files(names.begin(), names.end());
@@ -60,6 +62,7 @@ int run(int argc, char** argv) {
   if (*cpu) compare_on_the_cpu(libsais, libdivsufsort, threads, files);
   for (const auto& file : files) {
     if (*large) time_under_budgets(file, budgets, both_strands, inverse);
+    if (*reading) time_reading(file, threads);
     if (*lcp) time_lcp(file, budgets);
     if (*blocks) time_blocks(file, parse_size(block_size));
   }

@@ -6,6 +6,8 @@ add_executable(warpwheel_program
   main.cpp
   progress_line.cpp
   sa.cpp
+  set_bwt.cpp
+  signals.cpp
   stats_json.cpp
   terminal.cpp
   unbwt.cpp)

@@ -16,6 +16,8 @@ class BwtCommand final : public Command {
     syntax.input("IN", input_, "the text, or - for standard input");
     syntax.output(output_, "a container for unbwt, or - for standard output");
     syntax.flag("--raw", format_.raw, "write the transform alone, and print the primary index");
+    syntax.flag("--fasta", format_.fasta,
+                "IN is sequences: sort their letters, with a $ after each");
     syntax.flag("--cyclic", cyclic_, "sort rotations, as bzip2 does");
     syntax.option("--block-size", "SIZE",
                   "transform independent blocks of this size, as they stream in",

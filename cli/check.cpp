@@ -16,10 +16,11 @@ class CheckCommand final : public Command {
                     "  warpwheel sa book.txt -o - | warpwheel check book.txt -");
     syntax.input("TEXT", text_, "the text, or - for standard input");
     syntax.input("SA", positions_, "32- or 64-bit positions, raw or as a NumPy array");
+    syntax.flag("--fasta", fasta_, "TEXT is sequences, as for sa --fasta");
   }
 
   Stats run(const Context& context) override {
-    Stats stats = check_suffix_array_file(text_, positions_, context.options);
+    Stats stats = check_suffix_array_file(text_, positions_, context.options, fasta_);
     if (!context.quiet) print_result(fmt::format("ok: {} suffixes are in order\n", stats.length));
     return stats;
   }
@@ -27,6 +28,7 @@ class CheckCommand final : public Command {
  private:
   std::string text_;
   std::string positions_;
+  bool fasta_ = false;
 };
 
 }  // namespace

@@ -22,6 +22,8 @@ class Syntax {
   virtual void describe(const char* summary, const char* examples) = 0;
   /// A required positional argument.
   virtual void input(const char* name, std::string& path, const char* help) = 0;
+  /// One or more.
+  virtual void inputs(const char* name, std::vector<std::string>& paths, const char* help) = 0;
   /// The required -o.
   virtual void output(std::string& path, const char* help) = 0;
   /// An option that names a further file.
@@ -48,11 +50,15 @@ class Command {
 std::unique_ptr<Command> make_sa_command();
 std::unique_ptr<Command> make_bwt_command();
 std::unique_ptr<Command> make_unbwt_command();
+std::unique_ptr<Command> make_set_bwt_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_info_command();
 
 /// Decimal digits alone. @throw UsageError
 std::uint64_t parse_number(const std::string& text);
+
+/// The place of `text` among `choices`. @throw UsageError
+size_t choose(const std::string& text, std::initializer_list<std::string_view> choices);
 
 /// A size that is not 0. @throw UsageError, InvalidArgument
 std::uint64_t parse_block_size(const std::string& text);

@@ -48,6 +48,18 @@ class Subcommand final : public Syntax {
     inputs_.push_back(&path);
   }
 
+  void inputs(const char* name, std::vector<std::string>& paths, const char* help) override {
+    app_.add_option_function<std::vector<std::string>>(
+            name,
+            [this, &paths](const std::vector<std::string>& given) {
+              paths = given;
+              for (const std::string& path : paths) inputs_.push_back(&path);
+            },
+            help)
+        ->required()
+        ->type_name("");
+  }
+
   void output(std::string& path, const char* help) override {
     app_.add_option("-o,--output", path, help)->required()->type_name("OUT");
     files_.push_back(&path);
@@ -138,9 +150,16 @@ std::uint64_t parse_number(const std::string& text) {
   return number;
 }
 
+size_t choose(const std::string& text, std::initializer_list<std::string_view> choices) {
+  const auto* found = std::find(choices.begin(), choices.end(), text);
+  if (found == choices.end())
+    throw UsageError(fmt::format("must be one of {}", fmt::join(choices, ", ")));
+  return found - choices.begin();
+}
+
 std::uint64_t parse_block_size(const std::string& text) {
   const std::uint64_t size = parse_size(text);
-  if (size == 0) throw UsageError("must be at least 1");
+  if (size == 0 || size > max_text_length) throw UsageError("must be from 1 byte to 1T");
   return size;
 }
 
@@ -158,13 +177,24 @@ void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int
       "  warpwheel bwt book.txt -o book.bwt\n"
       "  warpwheel unbwt book.bwt -o book.copy\n"
       "  warpwheel sa --help");
-  if (argc > 1 && argv[1][0] != '-' &&
+  const std::string first = argc > 1 ? argv[1] : "-h";
+  if (first.starts_with('-') && first != "-h" && first != "--help" && first != "--version") {
+    throw UsageError(fmt::format("the command comes first, before '{}'", first));
+  }
+  if (!first.starts_with('-') &&
       std::none_of(commands.begin(), commands.end(),
-                   [&](const auto& command) { return command->name() == std::string(argv[1]); })) {
-    throw UsageError(fmt::format("'{}' is not a command", argv[1]));
+                   [&](const auto& command) { return command->name() == first; })) {
+    throw UsageError(fmt::format("'{}' is not a command", first));
+  }
+  std::vector<std::string> reversed;
+  for (int i = argc - 1; i > 0; --i) {
+    // The parser would take the name "[a,b]" for a list.
+    const std::string argument = argv[i];
+    reversed.push_back(argument.starts_with('[') && argument.ends_with(']') ? "./" + argument
+                                                                            : argument);
   }
   try {
-    program.parse(argc, argv);
+    program.parse(reversed);
   } catch (const CLI::CallForHelp&) {
     return print_result(program.help());
   } catch (const CLI::CallForVersion& request) {

@@ -1,9 +1,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <csignal>
-
 #include "command.hpp"
+#include "signals.hpp"
 #include "terminal.hpp"
 
 namespace warpwheel::cli {
@@ -12,22 +11,12 @@ namespace {
 constexpr int failure = 1;
 constexpr int wrong_usage = 2;
 
-void report_lost_mapping(int /*signal*/) {
-  constexpr std::string_view line =
-      "warpwheel: a file shrank, or its disk failed or filled, while it was in use\n";
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
-  _exit(failure);
-}
-
 void prepare_process() {
   // A file that took the number of a closed standard stream would get that stream's text.
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
-  // These two become errors of the write that caused them.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGBUS, report_lost_mapping);
+  handle_file_signals();
 }
 
 int run(int argc, char** argv) {
@@ -35,7 +24,7 @@ int run(int argc, char** argv) {
   try {
     std::vector<std::unique_ptr<Command>> commands;
     for (const auto make : {make_sa_command, make_bwt_command, make_unbwt_command,
-                            make_check_command, make_info_command}) {
+                            make_set_bwt_command, make_check_command, make_info_command}) {
       commands.push_back(make());
     }
     run_command_line(commands, argc, argv);

@@ -17,23 +17,24 @@ class SaCommand final : public Command {
     syntax.output(output_, "little-endian positions; a NumPy array if it ends in .npy");
     syntax.option("--width", "32|64", "bits of a position (default: 32 where that is enough)",
                   [this](const std::string& text) {
-                    if (text != "32" && text != "64") throw UsageError("must be 32 or 64");
-                    format_.width = static_cast<unsigned>(parse_number(text));
+                    format_.width = 32U << choose(text, {"32", "64"});
                   });
     syntax.option("--symbols", "u8|u16|u32",
                   "IN is little-endian integers of this width (default: u8)",
                   [this](const std::string& text) {
-                    if (text != "u8" && text != "u16" && text != "u32")
-                      throw UsageError("must be u8, u16 or u32");
-                    format_.symbol_bits = static_cast<unsigned>(parse_number(text.substr(1)));
+                    format_.symbol_bits = 8U << choose(text, {"u8", "u16", "u32"});
                   });
     syntax.file("--isa", format_.inverse_output, "also write the inverse suffix array");
     syntax.file("--lcp", format_.lcp_output, "also write the LCP array");
+    syntax.flag("--fasta", format_.fasta,
+                "IN is sequences: sort their letters, with a $ after each");
     syntax.flag("--cyclic", cyclic_, "sort rotations, not suffixes");
   }
 
   Stats run(const Context& context) override {
     format_.form = cyclic_ ? Form::cyclic : Form::plain;
+    if (format_.fasta && format_.symbol_bits != 8)
+      throw UsageError("--fasta does not go with --symbols");
     return suffix_array_file(input_, output_, format_, context.options);
   }
 

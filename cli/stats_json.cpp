@@ -1,9 +1,24 @@
 #include "stats_json.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
+
+#include <fstream>
 
 namespace warpwheel::cli {
+
+namespace {
+
+/// getrusage would count the peak of the process that started this one.
+std::uint64_t peak_resident_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::uint64_t kilobytes = 0;
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  status >> kilobytes;
+  return kilobytes * 1024;
+}
+
+}  // namespace
 
 // Every string here is one of our own names, so none needs escaping.
 std::string stats_json(std::string_view command, const Stats& stats, double seconds) {
@@ -12,8 +27,7 @@ std::string stats_json(std::string_view command, const Stats& stats, double seco
     stages.push_back(fmt::format(R"({}    {{"name": "{}", "seconds": {:.6f}}})", '\n', stage.name,
                                  stage.seconds));
   }
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
+
   const bool on_gpu = stats.device.kind == Device::Kind::cuda;
   return fmt::format(R"({{
   "command": "{}",
@@ -28,7 +42,7 @@ std::string stats_json(std::string_view command, const Stats& stats, double seco
 }}
 )",
                      command, version(), stats.device.name(), stats.threads, stats.length, seconds,
-                     fmt::join(stages, ","), usage.ru_maxrss * 1024,
+                     fmt::join(stages, ","), peak_resident_bytes(),
                      on_gpu ? stats.storage_bytes : 0, stats.storage_bytes, stats.spilled_bytes);
 }
 

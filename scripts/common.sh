@@ -3,9 +3,10 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 build=$root/build/release
-program_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev libxxhash-dev)
+program_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev libxxhash-dev libisal-dev
+  libzstd-dev)
 # shellcheck disable=SC2034
-test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3)
+test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3 zstd)
 
 say() { echo "warpwheel: $*" >&2; }
 
@@ -33,10 +34,10 @@ install_missing() {
 give_up() {
   say "the build failed"
   if ! has_apt; then
-    say "it needs g++ 11 or newer, CMake 3.22, Ninja, and the headers of fmt, CLI11 and xxHash"
-    say "  Fedora: dnf install gcc-c++ cmake ninja-build fmt-devel cli11-devel xxhash-devel"
-    say "  Arch:   pacman -S gcc cmake ninja fmt cli11 xxhash"
-    say "the tests also need GoogleTest, libdivsufsort and Python 3"
+    say "it needs g++ 11 or newer, CMake 3.22, Ninja, and the headers of fmt, CLI11, xxHash, ISA-L and zstd"
+    say "  Fedora: dnf install gcc-c++ cmake ninja-build fmt-devel cli11-devel xxhash-devel isa-l-devel libzstd-devel"
+    say "  Arch:   pacman -S gcc cmake ninja fmt cli11 xxhash isa-l zstd"
+    say "the tests also need GoogleTest, libdivsufsort, Python 3 and the zstd program"
   fi
   exit 1
 }
@@ -92,6 +93,6 @@ build_target() (
   fi
   (($# == 0)) || quietly cmake --preset release "$@"
   echo "nvcc=$nvcc" >"$build/toolkit"
-  [[ -x $build/warpwheel ]] || say "building, which takes a minute or two the first time"
+  [[ -x $build/warpwheel ]] || say "building, which takes two or three minutes the first time"
   quietly cmake --build --preset release --target "$target" --parallel "$(nproc)"
 )

@@ -7,9 +7,12 @@ add_executable(warpwheel_tests
   blocks_test.cpp
   budget_test.cpp
   check_test.cpp
+  fmd_test.cpp
   forms_test.cpp
   host_test.cpp
   inverse_test.cpp
+  reader_test.cpp
+  sets_test.cpp
   sort_test.cpp
   sorter_test.cpp
   support/engines.cpp
@@ -24,6 +27,8 @@ if(WARPWHEEL_HAS_CUDA)
   target_sources(warpwheel_tests PRIVATE gpu_memory_test.cpp huge_test.cpp)
   target_link_libraries(warpwheel_tests PRIVATE CUDA::cudart_static)
 endif()
+
+add_subdirectory(fuzz)
 
 include(GoogleTest)
 gtest_discover_tests(warpwheel_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

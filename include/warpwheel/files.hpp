@@ -19,6 +19,8 @@ struct SuffixArrayFileOptions {
   Form form = Form::plain;
   std::string inverse_output = {};  ///< a path for the inverse suffix array, if it is wanted
   std::string lcp_output = {};
+  /// The input is sequences, and the text each record's upper-cased letters and a '$'.
+  bool fasta = false;
 };
 
 /// Writes little-endian positions, after a NumPy header if `output` ends in ".npy".
@@ -31,6 +33,7 @@ struct BwtFileOptions {
   std::uint64_t block_size = 0;  ///< of independent blocks, which stream; 0 for one text
   /// Given the primary indexes in order, before the output appears. If it throws, it does not.
   std::function<void(std::span<const std::uint64_t>)> on_primaries = nullptr;
+  bool fasta = false;  ///< as for the suffix array
 };
 
 Stats bwt_file(const std::string& input, const std::string& output,
@@ -47,10 +50,22 @@ struct UnbwtFileOptions {
 Stats unbwt_file(const std::string& input, const std::string& output,
                  const UnbwtFileOptions& format = {}, const Options& options = {});
 
+struct SetBwtFileOptions {
+  bool fmd = false;  ///< ropebwt3's run-length coded file, in place of letters and a line end
+  SetOrder order = SetOrder::input;
+  bool both_strands = true;
+  bool lines = false;  ///< each line is a string of any bytes, and the end marker is the LF
+  std::string ends_output = {};  ///< a path for each end marker's row and string, as lines of TSV
+};
+
+/// Reads FASTA and FASTQ, plain or compressed, as one set.
+Stats set_bwt_file(const std::vector<std::string>& inputs, const std::string& output,
+                   const SetBwtFileOptions& format = {}, const Options& options = {});
+
 /// Reads positions of either width, with or without a NumPy header.
 /// @throw InvalidData unless they are the suffix array of the text
 Stats check_suffix_array_file(const std::string& text, const std::string& positions,
-                              const Options& options = {});
+                              const Options& options = {}, bool fasta = false);
 
 /// Calls `produce` once `path` is known to be writable, and writes the result as the jobs do.
 void write_file(const std::string& path, const std::function<std::string()>& produce);

@@ -7,6 +7,7 @@
 
 #include "warpwheel/device.hpp"
 #include "warpwheel/spans.hpp"
+#include "warpwheel/string_sets.hpp"
 
 namespace warpwheel {
 
@@ -26,6 +27,9 @@ struct Workload {
   Form form = Form::plain;
   bool lcp = false;
   bool inverse_only = false;  ///< unbwt alone, which can do with less
+
+  /// For set_bwt of this set, or of a smaller one.
+  static Workload of(const StringSet& set);
 };
 
 /// What Sorter::suffix_array can give besides. Each has n entries, or none if it is not wanted.
@@ -101,6 +105,15 @@ class Sorter {
   void unbwt_blocks(std::span<const std::uint8_t> transforms,
                     std::span<const std::uint64_t> lengths, std::span<std::uint8_t> texts,
                     std::span<const std::uint64_t> primaries, Form form = Form::plain);
+
+  /// Writes the set.rows() symbols of the transform. No output overlaps another buffer.
+  void set_bwt(const StringSet& set, std::span<std::uint8_t> transform,
+               const SetExtras& extras = {});
+  void stream_set_bwt(const StringSet& set, const Writer& transform, const SetExtras& extras = {});
+  /// The inverse, in host memory: writes the strings in the order of their numbers, each followed
+  /// by the end marker, so as many bytes as the transform has. @throw InvalidData
+  void recover_set(std::span<const std::uint8_t> transform, std::span<const SetEnd> ends,
+                   std::span<std::uint8_t> strings, const SetForm& form = {});
 
   std::uint64_t max_length() const;
   /// The device in use: never `automatic`.

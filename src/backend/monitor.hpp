@@ -14,4 +14,11 @@ class Monitor {
   virtual void progress(double fraction) = 0;
 };
 
+/// For a part of a job whose own stages would mean little to the caller.
+class Unreported final : public Monitor {
+ public:
+  void stage(std::string_view /*name*/) override {}
+  void progress(double /*fraction*/) override {}
+};
+
 }  // namespace warpwheel::detail

@@ -61,13 +61,6 @@ struct LoadedBatch {
   Blocks blocks;
 };
 
-/// Stage names and progress within a batch mean little, and a change of stage waits for the GPU.
-class Unreported final : public Monitor {
- public:
-  void stage(std::string_view /*name*/) override {}
-  void progress(double /*fraction*/) override {}
-};
-
 template <class Backend>
 class BatchRunner {
  public:

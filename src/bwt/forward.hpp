@@ -14,7 +14,7 @@ template <class Position, class Backend>
 u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedText& text,
                   const Destination& transform_target, const Tuning& tuning, Monitor& monitor,
                   Arena arena) {
-  const Selection selection{request.cyclic ? 1U : 0U, request.text.length};
+  const Selection selection{request.cyclic ? 1U : 0U, request.text.length, request.text.length};
   const u64 n = selection.count;
   const size_t reserve = least_slab_bytes(n);
   const auto order = prepare_order<Position>(backend, text, {}, tuning, reserve, monitor, arena);
@@ -33,14 +33,16 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   const SampledPositions sampled(selection.begin, samples.step, sample_count);
   const Span<u64> noted_rows = arena.take<u64>(dense ? 1 : max_of<u64>(sample_count, 1));
   const SampledPositions noted(selection.begin, samples.step, noted_rows.size());
-  TransformWriter<Backend> transform(backend, transform_target, request.cyclic, noted_rows.data());
+  TransformWriter<Backend> transform(backend, transform_target,
+                                     request.cyclic ? nullptr : noted_rows.data());
   fill(backend, noted_rows.subspan(0, 1), transform.not_yet);
 
   const size_t copy_bytes =
       dense && !backend.can_address(samples.target.data) ? sizeof(Position) : 0;
   const size_t row_bytes =
       transform.row_bytes() + suffix_array.row_bytes() + lcp.row_bytes() + copy_bytes;
-  const u32 rows = SlabSorter<Backend, Position>::plan_rows(n, row_bytes, tuning, arena);
+  const u32 rows =
+      SlabSorter<Backend, Position>::plan_rows(text, selection, row_bytes, tuning, arena);
   transform.start(text, rows, arena);
   suffix_array.take_buffer(rows, arena);
   lcp.take_buffer(rows, arena);
@@ -75,13 +77,14 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   SlabSorter<Backend, Position>(backend, order, selection, rows, tuning, arena)
       .run(monitor, sink_for, consume);
 
+  monitor.progress(1);
   monitor.stage("download");
   if (sample_count != 0 && !dense) {
     deliver(backend, Span<const u64>(noted_rows), StoreInOrder{samples.target, samples.added});
   }
   backend.finish();
   backend.finish_downloads();
-  return transform.primary();
+  return request.cyclic ? backend.read(noted_rows.data()) : transform.primary();
 }
 
 /// Positions are `Narrow` where that holds them all. Returns the primary index.

@@ -14,6 +14,7 @@ namespace warpwheel::detail {
 template <class Backend>
 Closure find_closure(Backend& backend, const InverseRequest& request, Span<const u8> transform,
                      Arena arena) {
+  if (!request.exits.empty()) return {request.primary, request.primary, 0, request.exits};
   if (!request.cyclic) return Closure::plain(0, request.primary);
   const Span<u64> copies = arena.take<u64>(1);
   fill(backend, copies, u64{transform.size()});
@@ -186,11 +187,17 @@ bool invert_by_counts(Backend& backend, const InverseRequest& request,
 
 /// Writes the text, or returns false and writes nothing if there is none with this transform.
 template <class Backend>
-bool run_inverse(Backend& backend, const InverseRequest& request, const Tuning& tuning,
-                 Monitor& monitor, Arena arena) {
+bool run_inverse(Backend& backend, InverseRequest request, const Tuning& tuning, Monitor& monitor,
+                 Arena arena) {
   const size_t n = request.transform.size();
   monitor.stage("count");
   const SegmentPlaces segments(backend, n, tuning.segment_bits, arena);
+  if (!request.exits.empty() && !backend.can_address(request.exits.data())) {
+    const Span<u32> copy =
+        take_or_spill<u32>(backend, arena, request.exits.size(), 7 * n + (1U << 20));
+    backend.upload(copy.data(), request.exits.data(), copy.bytes());
+    request.exits = copy;
+  }
   const u32 walk_bits = tuning.walk_bits != 0 ? tuning.walk_bits : default_walk_bits(n);
   const size_t for_links = 4 * n + bytes_to_walk(n, walk_bits) + bytes_to_link(n, tuning) + 1024;
   const size_t for_counts = least_bytes_to_invert(n) + (Backend::is_gpu ? n + 1024 : 0);

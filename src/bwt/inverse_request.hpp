@@ -11,6 +11,9 @@ struct InverseRequest {
   u8* text;
   bool overwrites_transform = false;
   bool cyclic = false;
+  /// Of a set, whose terminators are zeros: the index that each leads to. The text ends at
+  /// `primary`.
+  Span<const u32> exits = {};
 };
 
 /// Besides the transform itself.

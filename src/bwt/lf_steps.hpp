@@ -21,6 +21,7 @@ struct Closure {
   u64 low;
   u64 high;
   u64 exit;
+  Span<const u32> terminator_exits = {};  // of a set, by place
 
   static WW_INLINE Closure plain(u64 begin, u64 primary) { return {begin, begin + primary, begin}; }
 
@@ -31,6 +32,7 @@ struct Closure {
   }
 
   WW_INLINE u64 index_at(u64 place) const {
+    if (place < terminator_exits.size()) return terminator_exits[place];
     return place < low || place >= high ? place : place + 1 == high ? exit : place + 1;
   }
 };

@@ -16,7 +16,7 @@ struct PiecePlaces {
   };
   struct Hub {
     alignas(16) u64 symbols;  // from here to the end of the cycle
-    u32 next;
+    u64 next;
   };
   Span<Offset> offsets;
   Span<Hub> hubs;

@@ -97,9 +97,9 @@ class TransformWriter {
  public:
   static constexpr u64 not_yet = ~u64{0};
 
-  /// `zero_row` is where the sorter writes suffix 0's row.
-  TransformWriter(Backend& backend, Destination target, bool cyclic, const u64* zero_row)
-      : backend_(backend), target_(std::move(target)), cyclic_(cyclic), zero_row_at_(zero_row) {}
+  /// `zero_row` is where the sorter writes suffix 0's row; null unless the transform is plain.
+  TransformWriter(Backend& backend, Destination target, const u64* zero_row)
+      : backend_(backend), target_(std::move(target)), zero_row_at_(zero_row) {}
 
   size_t row_bytes() const { return target_.is_wanted() ? 2 : 0; }
 
@@ -107,7 +107,7 @@ class TransformWriter {
     if (!target_.is_wanted()) return;
     sorting_ = arena.take<u8>(rows);
     travelling_ = arena.take<u8>(rows);
-    if (cyclic_) return;
+    if (zero_row_at_ == nullptr) return;
     const Span<u8> last = last_symbol_ = arena.take<u8>(1);
     backend_.for_each(1, [=] WW_HD(size_t) { last[0] = text.byte_of_code[text.code_before(0)]; });
   }
@@ -117,9 +117,11 @@ class TransformWriter {
 
   void write(u64 first_row, size_t rows) {
     if (!target_.is_wanted()) return;
-    if (zero_row_ == not_yet) zero_row_ = backend_.read(zero_row_at_);
+
     std::swap(sorting_, travelling_);
-    if (cyclic_) return send(backend_, target_, first_row, travelling_.subspan(0, rows));
+    if (zero_row_at_ == nullptr)
+      return send(backend_, target_, first_row, travelling_.subspan(0, rows));
+    if (zero_row_ == not_yet) zero_row_ = backend_.read(zero_row_at_);
     if (first_row == 0) send(backend_, target_, 0, last_symbol_);
     const u64 end = first_row + rows;
     const size_t above = min_of(end, max_of(first_row, zero_row_)) - first_row;
@@ -128,12 +130,12 @@ class TransformWriter {
     send(backend_, target_, first_row + skipped, travelling_.subspan(skipped, rows - skipped));
   }
 
-  u64 primary() const { return cyclic_ ? zero_row_ : zero_row_ + 1; }
+  u64 primary() const { return zero_row_ + 1; }
 
  private:
   Backend& backend_;
   Destination target_;
-  bool cyclic_;
+
   const u64* zero_row_at_;
   u64 zero_row_ = not_yet;
   Span<u8> sorting_;

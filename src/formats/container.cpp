@@ -66,7 +66,7 @@ std::array<std::uint8_t, 32> ContainerFraming::end_block(const BlockTrailer& tra
   return seal(trailer, blocks_++);
 }
 
-ContainerReader::ContainerReader(InputFile& input) : input_(input) {
+ContainerReader::ContainerReader(ByteSource& input) : input_(input) {
   const auto bytes = input_.take(sizeof(Sealed<HeaderFields>));
   const auto start = bytes.first(std::min(bytes.size(), magic.size()));
   if (bytes.empty()) throw InvalidData("it is empty, so not a BWT container");

@@ -4,7 +4,7 @@
 #include <array>
 #include <optional>
 
-#include "io/input_file.hpp"
+#include "io/byte_source.hpp"
 
 namespace warpwheel::detail {
 
@@ -50,7 +50,7 @@ struct ContainerBlock {
 /// Checks all but the blocks' long checksums. Each call may @throw InvalidData, with no file name.
 class ContainerReader {
  public:
-  explicit ContainerReader(InputFile& input);
+  explicit ContainerReader(ByteSource& input);
 
   const ContainerHeader& header() const { return header_; }
 
@@ -58,7 +58,7 @@ class ContainerReader {
   std::optional<ContainerBlock> next_block();
 
  private:
-  InputFile& input_;
+  ByteSource& input_;
   ContainerHeader header_{};
   std::uint64_t blocks_ = 0;
 };

@@ -14,52 +14,43 @@ namespace warpwheel::detail {
 InputFile::InputFile(const std::string& path)
     : file_(path == "-" ? "standard input" : printable(path), "read") {
   file_.adopt(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  const struct stat status = file_.status();
+  const struct stat status = opened_ = file_.status();
   if (S_ISDIR(status.st_mode)) file_.fail(EISDIR);
   // The kernel's own files claim to be empty, or refuse to be mapped.
   if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(file_.number(), 0, SEEK_CUR) == 0) {
     const auto size = static_cast<size_t>(status.st_size);
-    if (auto mapping = Mapping::of_file(file_.number(), 0, size, false)) {
-      memory_ = std::move(*mapping);
-      size_ = size;
-    }
+    mapped_ = Mapping::of_file(file_.number(), 0, size, false).value_or(Mapping());
   }
   if (S_ISFIFO(status.st_mode)) fcntl(file_.number(), F_SETPIPE_SZ, 1 << 20);
 }
 
 std::optional<size_t> InputFile::bytes_left() const {
-  return size_ ? std::optional(*size_ - taken_) : std::nullopt;
+  return mapped_.bytes().empty() ? std::nullopt : std::optional(mapped_.bytes().size() - taken_);
 }
 
-std::span<const std::uint8_t> InputFile::take(size_t count) {
-  if (!size_) return read(count);
-  if (taken_ - dropped_ >= size_t{16} << 20) dropped_ = memory_.drop_pages(dropped_, taken_);
-  const auto bytes = memory_.bytes().subspan(taken_, std::min(count, *size_ - taken_));
-  taken_ += bytes.size();
-  return bytes;
-}
-
-std::span<const std::uint8_t> InputFile::take_all(size_t limit) {
-  const auto bytes = take(limit + 1);
-  if (bytes.size() > limit) {
-    throw InvalidArgument(fmt::format("{}: longer than the limit of {} bytes", name(), limit));
+std::span<const std::uint8_t> InputFile::peek(size_t count) {
+  if (const auto left = bytes_left()) {
+    if (taken_ - dropped_ >= size_t{16} << 20) dropped_ = mapped_.drop_pages(dropped_, taken_);
+    return mapped_.bytes().subspan(taken_, std::min(count, *left));
   }
-  return bytes;
-}
-
-std::span<const std::uint8_t> InputFile::read(size_t count) {
-  constexpr size_t least_growth = size_t{1} << 20;
-  size_t filled = 0;
-  while (filled < count && !ended_) {
-    if (filled == memory_.bytes().size()) {
-      naming(name(), [&] { memory_.grow(filled + std::max(least_growth, filled / 4)); });
-    }
-    const size_t end = std::min(count, memory_.bytes().size());
-    const size_t got = file_.read_some(memory_.bytes().subspan(filled, end - filled));
+  if (buffer_.size() - taken_ < count && !ended_) buffer_.remove_front(std::exchange(taken_, 0));
+  while (buffer_.size() - taken_ < count && !ended_) {
+    const size_t size = buffer_.size();
+    const size_t wanted = std::clamp(count - size, size_t{64} << 10, size_t{4} << 20);
+    const size_t got = file_.read_some(naming(name(), [&] { return buffer_.extend(wanted); }));
+    buffer_.shrink_to(size + got);
     ended_ = got == 0;
-    filled += got;
   }
-  return memory_.bytes().first(filled);
+  return buffer_.bytes().subspan(taken_, std::min(count, buffer_.size() - taken_));
+}
+
+void InputFile::require_unchanged() const {
+  if (mapped_.bytes().empty()) return;
+  const struct stat now = file_.status();
+  if (now.st_size != opened_.st_size || now.st_mtim.tv_sec != opened_.st_mtim.tv_sec ||
+      now.st_mtim.tv_nsec != opened_.st_mtim.tv_nsec) {
+    throw FileError(name() + ": it changed while it was read");
+  }
 }
 
 }  // namespace warpwheel::detail

@@ -3,34 +3,35 @@
 
 #include <optional>
 
+#include "io/buffer.hpp"
+#include "io/byte_source.hpp"
 #include "io/descriptor.hpp"
-#include "io/mapping.hpp"
 
 namespace warpwheel::detail {
 
-class InputFile {
+class InputFile final : public ByteSource {
  public:
   /// This and all below @throw FileError, OutOfMemory.
   explicit InputFile(const std::string& path);
 
-  /// The next `count` bytes, or fewer at the end. They stay until the next call.
-  std::span<const std::uint8_t> take(size_t count);
-  /// All that is left. @throw InvalidArgument if that is more than `limit`
-  std::span<const std::uint8_t> take_all(size_t limit);
+  std::span<const std::uint8_t> peek(size_t count) override;
+  void skip(size_t count) override { taken_ += count; }
+
+  /// A mapped file may have been read more than once, with different results.
+  void require_unchanged() const;
 
   /// How many bytes are left, unless the input is a stream.
   std::optional<size_t> bytes_left() const;
   const std::string& name() const { return file_.name(); }
 
  private:
-  std::span<const std::uint8_t> read(size_t count);
-
   Descriptor file_;
-  std::optional<size_t> size_;  // of a mapped file
+  struct stat opened_ {};
+  Mapping mapped_;
+  Buffer buffer_;  // of a file that is not mapped
   size_t taken_ = 0;
   size_t dropped_ = 0;
   bool ended_ = false;
-  Mapping memory_;  // the file, or a buffer
 };
 
 }  // namespace warpwheel::detail

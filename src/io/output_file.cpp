@@ -131,6 +131,15 @@ void OutputFile::write(std::span<const std::uint8_t> bytes) {
   size_ += bytes.size();
 }
 
+void OutputFile::write(std::span<const std::uint8_t> bytes, ThreadPool& pool) {
+  constexpr size_t piece = size_t{2} << 20;
+  const std::span<std::uint8_t> mapped = map_next(bytes.size());
+  if (mapped.empty()) return write(bytes);
+  pool.run((bytes.size() + piece - 1) / piece, [&](size_t i, unsigned /*worker*/) {
+    std::copy_n(&bytes[i * piece], std::min(piece, bytes.size() - i * piece), &mapped[i * piece]);
+  });
+}
+
 void OutputFile::hold(std::span<const std::uint8_t> bytes) {
   if (buffered_ != 0) flush();
   held_.insert(held_.end(), bytes.begin(), bytes.end());
@@ -169,6 +178,20 @@ bool OutputFile::collides_with(const OutputFile& other) const {
   const struct stat own = file_.status();
   const struct stat others = other.file_.status();
   return !S_ISCHR(own.st_mode) && own.st_dev == others.st_dev && own.st_ino == others.st_ino;
+}
+
+OutputFile* OutputSet::open(const std::string& path) {
+  OutputFile& file = files.emplace_back(path);
+  for (const OutputFile& other : files) {
+    if (&other != &file && file.collides_with(other))
+      throw InvalidArgument(file.name() + ": each output needs a file of its own");
+  }
+  return &file;
+}
+
+void OutputSet::commit() {
+  for (OutputFile& file : files) file.seal();
+  for (OutputFile& file : files) file.commit();
 }
 
 }  // namespace warpwheel::detail

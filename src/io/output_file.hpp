@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <list>
 #include <vector>
 
 #include "io/descriptor.hpp"
@@ -24,6 +25,8 @@ class OutputFile {
   /// The same, but a buffer in place of nothing.
   std::span<std::uint8_t> extend(size_t count);
   void write(std::span<const std::uint8_t> bytes);
+  /// On several threads, where the file can be mapped.
+  void write(std::span<const std::uint8_t> bytes, ThreadPool& pool);
   /// Like write, but a stream gets the bytes only with later ones, so that a refused job sends
   /// none.
   void hold(std::span<const std::uint8_t> bytes);
@@ -50,6 +53,16 @@ class OutputFile {
   Mapping buffer_;  // where the file cannot be mapped
   size_t buffered_ = 0;
   std::vector<std::uint8_t> held_;  // goes before the buffer
+};
+
+/// Outputs of which none appears until all are whole.
+class OutputSet {
+ public:
+  /// @throw InvalidArgument if it is the same as an earlier one
+  OutputFile* open(const std::string& path);
+  void commit();
+
+  std::list<OutputFile> files;
 };
 
 }  // namespace warpwheel::detail

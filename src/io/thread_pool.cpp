@@ -1,6 +1,7 @@
 #include "io/thread_pool.hpp"
 
 #include <system_error>
+#include <utility>
 
 namespace warpwheel::detail {
 
@@ -40,6 +41,7 @@ void ThreadPool::run(size_t count, const Task& task) {
   lock.lock();
   left_.wait(lock, [this] { return joined_ == 0; });
   task_ = nullptr;
+  if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
 void ThreadPool::help(unsigned worker) {
@@ -57,7 +59,12 @@ void ThreadPool::help(unsigned worker) {
 }
 
 void ThreadPool::work(unsigned worker) {
-  for (size_t index = next_++; index < count_; index = next_++) (*task_)(index, worker);
+  try {
+    for (size_t index = next_++; index < count_; index = next_++) (*task_)(index, worker);
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    if (!error_) error_ = std::current_exception();
+  }
 }
 
 }  // namespace warpwheel::detail

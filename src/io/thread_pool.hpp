@@ -13,7 +13,7 @@ namespace warpwheel::detail {
 
 class ThreadPool {
  public:
-  /// `worker` is below size(), and no two calls that run at once have the same. Does not throw.
+  /// `worker` is below size(), and no two calls that run at once have the same.
   using Task = std::function<void(size_t index, unsigned worker)>;
 
   /// Starts as many of the threads as the system allows.
@@ -24,6 +24,7 @@ class ThreadPool {
 
   unsigned size() const { return static_cast<unsigned>(helpers_.size()) + 1; }
 
+  /// Throws the first exception of a call, once all have ended.
   void run(size_t count, const Task& task);
 
  private:
@@ -38,6 +39,7 @@ class ThreadPool {
   size_t generation_ = 0;
   unsigned joined_ = 0;
   bool stopping_ = false;
+  std::exception_ptr error_;
   std::atomic<size_t> next_ = 0;
   std::vector<std::thread> helpers_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bwt/forward_blocks.hpp"
+#include "bwt/forward_set.hpp"
 #include "bwt/inverse_blocks.hpp"
 #include "jobs/engine.hpp"
 #include "sort/checker.hpp"
@@ -39,6 +40,11 @@ class BackendEngine final : public Engine {
     std::vector<Batch> batches;  // transfers may use it until the call has ended
     Call call(backend_, monitor);
     return run_inverse_blocks(backend_, request, primaries, batches, tuning_, call);
+  }
+
+  void forward_set(const SetRequest& request, Monitor& monitor) override {
+    Call call(backend_, monitor);
+    run_forward_set<Narrow>(backend_, request, tuning_, call);
   }
 
   size_t spilled_bytes() override { return backend_.spills().bytes_held(); }

@@ -13,8 +13,9 @@ namespace {
 
 using Bytes = std::span<const u8>;
 
-void transform_whole(FileJob& job, OutputFile& output, const BwtFileOptions& format) {
-  const Bytes text = job.input.take_all(max_text_length);
+void transform_whole(FileJob& job, TextInput& source, OutputFile& output,
+                     const BwtFileOptions& format) {
+  const Bytes text = source.take_all();
   const size_t n = text.size();
   ContainerFraming framing;
   OrderedOutput transform(output);
@@ -66,20 +67,21 @@ void write_blocks(FileJob& job, OutputFile& output, ContainerFraming& framing, B
   framing = framing.after(primaries.size());
 }
 
-void transform_blocks(FileJob& job, OutputFile& output, const BwtFileOptions& format) {
+void transform_blocks(FileJob& job, TextInput& source, OutputFile& output,
+                      const BwtFileOptions& format) {
   require_supported_length(format.block_size);
   const size_t block_size = format.block_size;
   const size_t chunk = block_size * job.blocks_per_chunk(block_size);
   ContainerFraming framing;
   Mapping unframed;
-  Bytes text = job.input.take(chunk);
+  Bytes text = source.take(chunk);
   job.start({text.size(), format.form}, text.size(), [&] {
     if (format.raw) return;
     output.hold(framing.header({std::min(block_size, text.size()), format.form == Form::cyclic}));
     unframed = Mapping::anonymous(text.size());
   });
   do {
-    job.begin_part(text.size());
+    if (!format.fasta) job.begin_part(text.size());
     std::vector<u64> lengths(ceil_div(text.size(), block_size), block_size);
     if (!text.empty()) lengths.back() = text.size() - (lengths.size() - 1) * block_size;
     std::vector<u64> primaries(lengths.size());
@@ -93,7 +95,7 @@ void transform_blocks(FileJob& job, OutputFile& output, const BwtFileOptions& fo
     output.flush();
     if (format.on_primaries) format.on_primaries(primaries);
     job.clock.stage("read");
-    text = job.input.take(chunk);
+    text = source.take(chunk);
   } while (!text.empty());
   if (!format.raw) output.write(framing.end());
 }
@@ -102,10 +104,14 @@ void transform_blocks(FileJob& job, OutputFile& output, const BwtFileOptions& fo
 
 Stats bwt_file(const std::string& input, const std::string& output, const BwtFileOptions& format,
                const Options& options) {
-  FileJob job(input, options);
-  OutputFile file(output);
-  format.block_size == 0 ? transform_whole(job, file, format) : transform_blocks(job, file, format);
-  return job.commit(std::array{&file});
+  OutputSet outputs;
+  OutputFile& file = *outputs.open(output);
+  FileJob job({input}, options);
+  TextInput source(job.input, format.fasta, job.pool);
+  source.hint_at_format(options);
+  format.block_size == 0 ? transform_whole(job, source, file, format)
+                         : transform_blocks(job, source, file, format);
+  return job.commit(outputs);
 }
 
 }  // namespace warpwheel

@@ -2,6 +2,7 @@
 
 #include "backend/portable.hpp"
 #include "formats/npy.hpp"
+#include "io/host.hpp"
 #include "io/quoting.hpp"
 #include "jobs/file_job.hpp"
 
@@ -28,7 +29,7 @@ ConstIndexSpan positions_in(Bytes file, size_t length) {
 }  // namespace
 
 Stats check_suffix_array_file(const std::string& text, const std::string& positions,
-                              const Options& options) {
+                              const Options& options, bool fasta) {
   if (text == "-" && positions == "-") {
     throw InvalidArgument("the text and the suffix array cannot both be standard input");
   }
@@ -37,7 +38,9 @@ Stats check_suffix_array_file(const std::string& text, const std::string& positi
   clock.stage("read");
   InputFile text_file(text);
   InputFile positions_file(positions);
-  const Bytes symbols = text_file.take_all(max_text_length);
+  ThreadPool pool(fasta ? thread_count(options.threads) : 1);
+  TextInput source(text_file, fasta, pool);
+  const Bytes symbols = source.take_all();
   constexpr size_t longest_header = size_t{1} << 20;
   const size_t longest = 8 * symbols.size() + longest_header;
   const Bytes array =

@@ -59,7 +59,9 @@ std::uint64_t parse_size(std::string_view text) {
     unit.erase(0, unit.substr(1) == "IB" ? 3 : 1);
     number *= std::pow(unit == "B" ? 1000 : 1024, prefix + 1);
   }
-  if ((!unit.empty() && unit != "B") || !(number >= 0 && number < 0x1p63)) {
+  if ((!unit.empty() && unit != "B") ||
+      (prefix == std::string::npos && number != std::floor(number)) ||
+      !(number >= 0 && number < 0x1p63)) {
     throw InvalidArgument(fmt::format("'{}' is not a size, such as 4096, 900kB, 512M or 1.5G",
                                       text.empty() ? "" : printable(text)));
   }
@@ -85,13 +87,15 @@ std::vector<DeviceInfo> list_devices(const Options& options) {
     if (!info.problem.empty()) continue;
     const bool is_gpu = info.device.kind == Device::Kind::cuda;
     const std::uint64_t free = info.free_bytes - std::min(info.free_bytes, for_code_and_stacks);
+    const std::uint64_t budget = memory_budget(options).value_or(free);
     info.full_speed_length = largest_fitting(max_text_length, [&](size_t length) {
-      return Sorter::storage_bytes(length) <= (is_gpu ? free : free / 2);
+      return Sorter::storage_bytes(length) <= std::min(budget, is_gpu ? free : free / 2);
     });
     info.max_length = largest_fitting(max_text_length, [&](size_t length) {
       const Demand demand = demand_of({length});
-      return is_gpu ? demand.gpu.least <= free && demand.spilled <= free / 4 * 3 + memory.free_bytes
-                    : demand.cpu.least <= free;
+      return is_gpu ? demand.gpu.least <= std::min(budget, free) &&
+                          demand.spilled <= std::min(budget, free / 4 * 3) + memory.free_bytes
+                    : demand.cpu.least <= std::min(budget, free);
     });
   }
   return devices;

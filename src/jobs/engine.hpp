@@ -7,6 +7,7 @@
 #include "backend/monitor.hpp"
 #include "bwt/forward_request.hpp"
 #include "bwt/inverse_request.hpp"
+#include "bwt/set_request.hpp"
 #include "sort/check_findings.hpp"
 #include "sort/tuning.hpp"
 #include "warpwheel/sorter.hpp"
@@ -27,6 +28,7 @@ class Engine {
   /// Returns a range of blocks that holds one which is no BWT; an empty range if all are.
   virtual std::pair<size_t, size_t> inverse_blocks(const BlocksRequest& request,
                                                    Span<const u64> primaries, Monitor& monitor) = 0;
+  virtual void forward_set(const SetRequest& request, Monitor& monitor) = 0;
   virtual CheckFindings check(Span<const u8> text, ConstIndexSpan positions, Monitor& monitor) = 0;
   /// The host memory that it holds for arrays that did not fit its storage.
   virtual size_t spilled_bytes() = 0;

@@ -1,7 +1,8 @@
 #include "jobs/file_job.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <future>
 
 #include "io/host.hpp"
 #include "io/quoting.hpp"
@@ -17,10 +18,11 @@ constexpr auto beside = std::launch::async | std::launch::deferred;
 
 }  // namespace
 
-FileJob::FileJob(const std::string& input_path, const Options& options)
-    : input(input_path),
+FileJob::FileJob(const std::vector<std::string>& input_paths, const Options& options)
+    : input(input_paths.at(0)),
       pool(thread_count(options.threads)),
       clock(stats, options_),
+      paths_(input_paths),
       options_(options),
       input_bytes_(input.bytes_left()) {
   options_.memory = memory_budget(options);
@@ -32,7 +34,32 @@ FileJob::FileJob(const std::string& input_path, const Options& options)
       report(progress);
     };
   }
+  for (const std::string& path : std::span(paths_).subspan(1)) {
+    // Opening a FIFO now could wait for a writer that is busy with an earlier one.
+    if (path != "-" && access(path.c_str(), R_OK) != 0) Descriptor(printable(path), "read").fail();
+  }
+  if (!input_bytes_) require_device(options);  // a pipe may take long to end
   clock.stage("read");
+}
+
+void FileJob::warm_up_gpu(u64 length) {
+  if (warming_.valid() || !is_likely_on_gpu(length, options_)) return;
+  warming_ = std::async(beside, [this] { start_gpu_early(options_); });
+}
+
+Sequences FileJob::read_sequences(const ReaderOptions& reading) {
+  Sequences sequences;
+  const auto read = [&](InputFile& file) {
+    SequenceReader reader(file, file.name(), pool, reading);
+    while (reader.read_some(sequences)) warm_up_gpu(sequences.letters.text.size());
+    file.require_unchanged();
+  };
+  read(input);
+  for (const std::string& path : std::span(paths_).subspan(1)) {
+    InputFile file(path);
+    read(file);
+  }
+  return sequences;
 }
 
 void FileJob::start(const Workload& workload, size_t output_bytes,
@@ -43,6 +70,7 @@ void FileJob::start(const Workload& workload, size_t output_bytes,
   has_room_ = needed <= host_memory().free_bytes / 2;
   // Without room, a refusal should not wait for the output.
   auto prepared = std::async(has_room_ ? beside : std::launch::deferred, prepare);
+  if (warming_.valid()) warming_.get();
   naming(input.name(), [&] { sorter_.emplace(workload, options_); });
   prepared.get();
 }
@@ -70,11 +98,11 @@ void FileJob::begin_part(size_t bytes) {
   part_bytes_ = bytes;
 }
 
-Stats FileJob::commit(std::span<OutputFile* const> outputs) {
+Stats FileJob::commit(OutputSet& outputs) {
+  input.require_unchanged();
   clock.stage("write");
   auto released = std::async(beside, [&] { sorter_.reset(); });
-  for (OutputFile* output : outputs) output->seal();
-  for (OutputFile* output : outputs) output->commit();
+  outputs.commit();
   released.get();
   clock.stop();
   return stats;

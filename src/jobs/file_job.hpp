@@ -1,12 +1,13 @@
 // What the jobs from file to file share: an input, a Sorter, and the clock of their stages.
 #pragma once
 
+#include <future>
 #include <optional>
 #include <span>
 
-#include "io/input_file.hpp"
 #include "io/output_file.hpp"
 #include "jobs/stage_clock.hpp"
+#include "jobs/text_input.hpp"
 #include "warpwheel/error.hpp"
 #include "warpwheel/files.hpp"
 
@@ -19,7 +20,11 @@ std::span<T> view_as(std::span<Byte> bytes) {
 
 class FileJob {
  public:
-  FileJob(const std::string& input_path, const Options& options);
+  /// Opens the first input, and checks that the others can be read.
+  FileJob(const std::vector<std::string>& input_paths, const Options& options);
+
+  /// Of all inputs. A GPU that they are likely to need starts meanwhile.
+  Sequences read_sequences(const ReaderOptions& reading);
 
   /// Makes the Sorter, unless there is one, and calls `prepare`, which sets aside `output_bytes`.
   /// Starting a GPU and preparing a large output each take tenths of a second, so they overlap.
@@ -34,8 +39,7 @@ class FileJob {
   /// The calls to sort that follow cover `bytes` more of the input; progress counts them so.
   void begin_part(size_t bytes);
 
-  /// None of the outputs appears until all are whole.
-  Stats commit(std::span<OutputFile* const> outputs);
+  Stats commit(OutputSet& outputs);
 
   InputFile input;
   ThreadPool pool;
@@ -43,12 +47,16 @@ class FileJob {
   StageClock clock;
 
  private:
+  void warm_up_gpu(std::uint64_t length);
+
+  std::vector<std::string> paths_;
   Options options_;
   std::optional<size_t> input_bytes_;
   size_t part_begin_ = 0;
   size_t part_bytes_ = 0;
   bool has_room_ = false;
   std::optional<Sorter> sorter_;
+  std::future<void> warming_;
 };
 
 /// An output that is made in order: straight into the file's pages where they can be mapped, and

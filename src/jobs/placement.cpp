@@ -22,16 +22,15 @@ bool repays_a_gpu(const Demand& demand, unsigned threads) {
          symbols_of_one_thread * demand.relative_speed * std::pow(threads, 0.75);
 }
 
-void warn(const Options& options, const std::string& message) {
-  if (options.on_warning) return options.on_warning(message);
-  fmt::print(stderr, "warpwheel: warning: {}\n", message);
+Device wanted_device(const Options& options) {
+  return options.device ? *options.device : Device::from_environment();
 }
 
-/// Rounded up, in a form that parse_size reads.
+/// Whole megabytes come in a form that parse_size reads.
 std::string as_size(u64 bytes) {
-  if (bytes % 1024 != 0 && bytes < 1U << 20) return std::to_string(bytes);
+  if (bytes == 0 || bytes % 1024 != 0) return fmt::format("{} bytes", bytes);
   return bytes % (1U << 20) == 0 ? fmt::format("{}M", bytes >> 20)
-                                 : fmt::format("{}K", ceil_div<u64>(bytes, 1024));
+                                 : fmt::format("{}K", bytes >> 10);
 }
 
 /// So that the smallest budget is a round number.
@@ -50,6 +49,36 @@ unsigned threads_within(size_t bytes, unsigned threads) {
 }
 
 }  // namespace
+
+void warn(const Options& options, const std::string& message) {
+  if (options.on_warning) return options.on_warning(message);
+  fmt::print(stderr, "warpwheel: warning: {}\n", message);
+}
+
+void require_device(const Options& options) {
+  const Device wanted = wanted_device(options);
+  if (wanted.kind != Device::Kind::cuda) return;
+  const GpuSurvey survey = survey_gpus();
+  if (wanted.index >= 0 && wanted.index < survey.count) return;
+  throw DeviceError(fmt::format("cannot use {}: {}", wanted.name(),
+                                survey.count == 0
+                                    ? survey.problem
+                                    : fmt::format("the last GPU is cuda:{}", survey.count - 1)));
+}
+
+bool is_likely_on_gpu(u64 length, const Options& options) {
+  const Device::Kind kind = wanted_device(options).kind;
+  return kind == Device::Kind::cuda ||
+         (kind == Device::Kind::automatic &&
+          repays_a_gpu({length, {}, {}, 0}, thread_count(options.threads)));
+}
+
+void start_gpu_early(const Options& options) {
+  try {
+    free_gpu_bytes(wanted_device(options).index);
+  } catch (const Error&) {
+  }
+}
 
 Demand demand_of(const Workload& workload) {
   const u64 n = workload.max_length;
@@ -95,18 +124,12 @@ void require_supported_length(u64 length) {
 
 Placement::Placement(const Demand& demand, const Options& options)
     : demand_(demand),
-      wanted_(options.device ? *options.device : Device::from_environment()),
+      wanted_(wanted_device(options)),
       device_(cpu),
       threads_(thread_count(options.threads)),
       budget_(memory_budget(options)) {
   if (wanted_.kind == Device::Kind::cuda) {
-    const GpuSurvey survey = survey_gpus();
-    if (wanted_.index < 0 || wanted_.index >= survey.count) {
-      throw DeviceError(fmt::format(
-          "cannot use {}: {}", wanted_.name(),
-          survey.count == 0 ? survey.problem
-                            : fmt::format("the last GPU is cuda:{}", survey.count - 1)));
-    }
+    require_device(options);
     start_gpu(wanted_.index);
   } else if (wanted_.kind == Device::Kind::automatic) {
     try_gpus(options);

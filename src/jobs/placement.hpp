@@ -52,6 +52,15 @@ class Placement {
   std::unique_ptr<Engine> engine_;
 };
 
+/// Whether a sort of this length would try a GPU.
+bool is_likely_on_gpu(u64 length, const Options& options);
+/// Takes the time of starting the GPU now. Its problems are left for the job to find.
+void start_gpu_early(const Options& options);
+/// @throw DeviceError if a GPU is asked for by name, and there is no such
+void require_device(const Options& options);
+
+void warn(const Options& options, const std::string& message);
+
 /// Options::memory, or what the environment says. @throw InvalidArgument
 std::optional<u64> memory_budget(const Options& options);
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "jobs/placement.hpp"
-#include "jobs/stage_clock.hpp"
+#include "jobs/sorter_state.hpp"
 
 namespace warpwheel {
 
@@ -14,57 +13,11 @@ using namespace detail;
 
 namespace {
 
-using Bytes = std::span<const std::byte>;
-
-bool overlap(Bytes a, Bytes b) {
-  const auto start = [](Bytes bytes) { return reinterpret_cast<std::uintptr_t>(bytes.data()); };
-  return !a.empty() && !b.empty() && start(a) < start(b) + b.size() &&
-         start(b) < start(a) + a.size();
-}
-
-/// Each of `arrays` from the others, and from `others`.
-void require_apart(std::vector<Bytes> arrays, std::initializer_list<Bytes> others) {
-  const size_t count = arrays.size();
-  arrays.insert(arrays.end(), others);
-  for (size_t i = 0; i < count; ++i) {
-    for (size_t j = i + 1; j < arrays.size(); ++j) {
-      if (overlap(arrays[i], arrays[j]))
-        throw InvalidArgument("an array of indexes overlaps another buffer");
-    }
-  }
-}
-
-void require_size(std::string_view what, size_t size, size_t needed) {
-  if (size != needed) {
-    throw InvalidArgument(fmt::format("{} has {} entries, but needs {}", what, size, needed));
-  }
-}
-
-void require_width(std::string_view what, u32 item_bytes, u64 largest) {
-  if (item_bytes == 4 && largest >> 32 != 0) {
-    throw InvalidArgument(fmt::format("{} needs 64-bit entries for a text this long", what));
-  }
-}
-
-/// An empty span is not wanted. Otherwise it must have `size` entries that can hold `largest`.
-IndexArray as_array(std::string_view what, IndexSpan span, size_t size, u64 largest) {
-  if (span.empty()) return {};
-  const IndexArray array =
-      span.wide().empty() ? IndexArray{span.narrow().data(), 4} : IndexArray{span.wide().data(), 8};
-  require_size(what, span.size(), size);
-  require_width(what, array.item_bytes, largest);
-  return array;
-}
-
-RowArray as_rows(IndexArray array) { return {{static_cast<u8*>(array.data)}, array.item_bytes}; }
-
 /// Equal rotations share all of their symbols.
 u64 largest_lcp(u64 length, Form form) { return form == Form::cyclic ? length : length - 1; }
 
 ForwardRequest request_for(SymbolSpan text, Form form) {
-  return {{reinterpret_cast<const u8*>(text.bytes().data()), text.size(), text.bits(),
-           text.order() == BitOrder::low_first},
-          form == Form::cyclic};
+  return {symbols_of(text), form == Form::cyclic};
 }
 
 void require_bytes(SymbolSpan text) {
@@ -96,72 +49,6 @@ SymbolSpan SymbolSpan::packed(std::span<const u8> bytes, size_t size, unsigned b
   span.order_ = order;
   return span;
 }
-
-struct Sorter::State {
-  Options options;
-  u64 max_length;
-  Placement placement;
-  Stats stats;
-
-  State(const Workload& workload, Options given)
-      : options(std::move(given)),
-        max_length(workload.max_length),
-        placement(demand_of(workload), options) {
-    placement.describe(stats);
-  }
-
-  /// Returns call(engine, monitor) for a text, or for blocks, of `length` symbols in all.
-  template <class Call>
-  auto run(const Workload& workload, u64 length, std::initializer_list<const void*> buffers,
-           Call call) {
-    if (workload.max_length > max_length) {
-      throw InvalidArgument(fmt::format("a text has {} bytes, but this Sorter was made for {}",
-                                        workload.max_length, max_length));
-    }
-    stats.length = length;
-    stats.stages.clear();
-    if (length == 0) return std::invoke_result_t<Call, Engine&, Monitor&>{};
-    Engine& engine = placement.engine_for(buffers);
-    placement.require(demand_of(workload));
-    StageClock clock(stats, options);
-    const auto result = call(engine, clock);
-    clock.stop();
-    placement.describe(stats);
-    return result;
-  }
-
-  u64 forward(const ForwardRequest& request) {
-    const Symbols& text = request.text;
-    const Workload workload{std::max<u64>(text.length, text.bytes().size()),
-                            request.cyclic ? Form::cyclic : Form::plain,
-                            request.lcp.target.is_wanted()};
-    return run(workload, text.length,
-               {text.data, request.transform.memory, request.suffix_array.target.memory,
-                request.lcp.target.memory, request.samples.target.data},
-               [&](Engine& engine, Monitor& monitor) { return engine.forward(request, monitor); });
-  }
-
-  template <class Call>
-  auto blocks(std::span<const u8> source, std::span<const u64> lengths, std::span<u8> target,
-              size_t primaries, Workload workload, Call call) {
-    require_size("the output", target.size(), source.size());
-    require_size("the array of primary indexes", primaries, lengths.size());
-    u64 left = source.size();
-    for (const u64 length : lengths) {
-      if (length > left) throw InvalidArgument("the blocks' lengths add up to more than the input");
-      left -= length;
-      workload.max_length = std::max(workload.max_length, length);
-    }
-    if (left != 0) throw InvalidArgument("the blocks' lengths add up to less than the input");
-    const BlocksRequest request{source.data(),
-                                target.data(),
-                                overlap(std::as_bytes(source), std::as_bytes(target)),
-                                {lengths.data(), lengths.size()},
-                                workload.form == Form::cyclic};
-    return run(workload, source.size(), {source.data(), target.data()},
-               [&](Engine& engine, Monitor& monitor) { return call(engine, request, monitor); });
-  }
-};
 
 Sorter::Sorter(u64 max_length, Options options)
     : Sorter(Workload{max_length}, std::move(options)) {}

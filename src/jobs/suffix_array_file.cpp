@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <list>
-
 #include "backend/portable.hpp"
 #include "formats/npy.hpp"
 #include "jobs/file_job.hpp"
@@ -45,38 +43,34 @@ Stats suffix_array_file(const std::string& input, const std::string& output,
     throw InvalidArgument(
         fmt::format("symbols are 8, 16 or 32 bits wide, not {}", format.symbol_bits));
   }
-  FileJob job(input, options);
-  std::list<OutputFile> files;
-  std::vector<OutputFile*> opened;
-  const auto open = [&](const std::string& path) {
-    OutputFile& file = files.emplace_back(path);
-    for (const OutputFile* other : opened) {
-      if (file.collides_with(*other))
-        throw InvalidArgument(file.name() + ": each array needs a file of its own");
-    }
-    return opened.emplace_back(&file);
-  };
-  OutputFile* const positions_file = open(output);
-  OutputFile* const lcp_file = format.lcp_output.empty() ? nullptr : open(format.lcp_output);
+  if (format.fasta && format.symbol_bits != 8)
+    throw InvalidArgument("the letters of sequences are 8 bits wide");
+  OutputSet outputs;
+  OutputFile* const positions_file = outputs.open(output);
+  OutputFile* const lcp_file =
+      format.lcp_output.empty() ? nullptr : outputs.open(format.lcp_output);
   OutputFile* const inverse_file =
-      format.inverse_output.empty() ? nullptr : open(format.inverse_output);
-
-  const std::span<const u8> bytes = job.input.take_all(max_text_length);
+      format.inverse_output.empty() ? nullptr : outputs.open(format.inverse_output);
+  FileJob job({input}, options);
+  TextInput source(job.input, format.fasta, job.pool);
+  source.hint_at_format(options);
+  const std::span<const u8> bytes = source.take_all();
   const SymbolSpan text = symbols_in(bytes, format.symbol_bits, job.input.name());
   const unsigned width = choose_width(format, text.size(), job.input.name());
   const size_t array_bytes = text.size() * (width / 8);
   OrderedOutput positions(*positions_file);
   OrderedOutput lcp(lcp_file != nullptr ? *lcp_file : *positions_file);
   IndexSpan inverse;
-  job.start({bytes.size(), format.form, lcp_file != nullptr}, array_bytes * opened.size(), [&] {
-    for (OutputFile* file : opened) {
-      if (file->name().ends_with(".npy")) file->hold(npy_header(text.size(), width / 8));
-    }
-    positions.reserve(job, array_bytes);
-    if (lcp_file != nullptr) lcp.reserve(job, array_bytes);
-    if (inverse_file != nullptr)
-      inverse = as_indexes(job.touched(inverse_file->extend(array_bytes)), width);
-  });
+  job.start({bytes.size(), format.form, lcp_file != nullptr}, array_bytes * outputs.files.size(),
+            [&] {
+              for (OutputFile& file : outputs.files) {
+                if (file.name().ends_with(".npy")) file.hold(npy_header(text.size(), width / 8));
+              }
+              positions.reserve(job, array_bytes);
+              if (lcp_file != nullptr) lcp.reserve(job, array_bytes);
+              if (inverse_file != nullptr)
+                inverse = as_indexes(job.touched(inverse_file->extend(array_bytes)), width);
+            });
   job.sort([&](Sorter& sorter) {
     if (!positions.mapped.empty() && (lcp_file == nullptr || !lcp.mapped.empty())) {
       return sorter.suffix_array(text, as_indexes(positions.mapped, width),
@@ -87,7 +81,7 @@ Stats suffix_array_file(const std::string& input, const std::string& output,
         text, {[&](std::span<const u8> piece) { positions.write(piece); },
                lcp_file != nullptr ? write_lcp : nullptr, width, inverse, format.form});
   });
-  return job.commit(opened);
+  return job.commit(outputs);
 }
 
 }  // namespace warpwheel

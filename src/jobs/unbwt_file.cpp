@@ -92,43 +92,55 @@ void invert_container(FileJob& job, OutputFile& output) {
 }
 
 /// Numbers with white space between them, after a byte-order mark if there is one.
-std::vector<u64> read_primaries(const std::string& path) {
-  InputFile file(path);
-  const Bytes bytes = file.take_all(max_text_length);
-  std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::vector<u64> primaries;
-  for (size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) != std::string_view::npos;) {
-    const auto [end, error] =
-        std::from_chars(&text[at], text.data() + text.size(), primaries.emplace_back());
-    if (error != std::errc()) {
-      const auto line = std::count(text.begin(), text.begin() + at, '\n') + 1;
-      throw InvalidData(fmt::format("{}: line {} is not a primary index", file.name(), line));
-    }
-    at = end - text.data();
+class PrimaryReader {
+ public:
+  explicit PrimaryReader(const std::string& path) : file_(path) {
+    if (ahead().starts_with(byte_order_mark)) file_.skip(byte_order_mark.size());
   }
-  return primaries;
-}
+
+  std::optional<u64> next() {
+    std::string_view text;
+    for (; !(text = ahead()).empty() && (is_blank(text[0]) || text[0] == '\n'); file_.skip(1))
+      line_ += text[0] == '\n' ? 1 : 0;
+    if (text.empty()) return std::nullopt;
+    u64 primary = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), primary);
+    if (error != std::errc())
+      throw InvalidData(fmt::format("{}: line {} is not a primary index", file_.name(), line_));
+    file_.skip(end - text.data());
+    return primary;
+  }
+
+ private:
+  std::string_view ahead() {
+    const Bytes bytes = file_.peek(64);
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  }
+
+  InputFile file_;
+  u64 line_ = 1;
+};
 
 void invert_raw_blocks(FileJob& job, OutputFile& output, const UnbwtFileOptions& format) {
   require_supported_length(format.block_size);
-  const std::vector<u64> primaries = read_primaries(format.primaries_input);
+  PrimaryReader primaries(format.primaries_input);
   const size_t block_size = format.block_size;
   const size_t chunk_bytes = block_size * job.blocks_per_chunk(block_size);
   const auto mismatch = [&](std::string_view more_or_fewer) {
-    return InvalidData(fmt::format("{}: it has {} blocks than the {} primary indexes of {}",
-                                   job.input.name(), more_or_fewer, primaries.size(),
+    return InvalidData(fmt::format("{}: it has {} blocks than {} has primary indexes",
+                                   job.input.name(), more_or_fewer,
                                    printable(format.primaries_input)));
   };
-  size_t used = 0;
+
   Bytes transforms = job.input.take(chunk_bytes);
   const size_t longest = transforms.size();
   do {
     Chunk chunk;
     for (size_t at = 0; at < transforms.size(); at += block_size) {
-      if (used == primaries.size()) throw mismatch("more");
+      const std::optional<u64> primary = primaries.next();
+      if (!primary) throw mismatch("more");
       chunk.lengths.push_back(std::min(block_size, transforms.size() - at));
-      chunk.primaries.push_back(primaries[used++]);
+      chunk.primaries.push_back(*primary);
     }
     invert(job, output, transforms, chunk, longest, format.form);
     job.clock.stage("write");
@@ -136,7 +148,7 @@ void invert_raw_blocks(FileJob& job, OutputFile& output, const UnbwtFileOptions&
     job.clock.stage("read");
     transforms = job.input.take(chunk_bytes);
   } while (!transforms.empty());
-  if (used != primaries.size()) throw mismatch("fewer");
+  if (primaries.next()) throw mismatch("fewer");
 }
 
 }  // namespace
@@ -146,18 +158,19 @@ Stats unbwt_file(const std::string& input, const std::string& output,
   if (format.block_size != 0 && input == "-" && format.primaries_input == "-") {
     throw InvalidArgument("the blocks and their primary indexes cannot both be standard input");
   }
-  FileJob job(input, options);
-  OutputFile file(output);
+  OutputSet outputs;
+  OutputFile& file = *outputs.open(output);
+  FileJob job({input}, options);
   if (format.block_size != 0) {
     invert_raw_blocks(job, file, format);
   } else if (format.raw_primary) {
-    const Bytes transform = job.input.take_all(max_text_length);
+    const Bytes transform = TextInput(job.input, false, job.pool).take_all();
     invert(job, file, transform, {{transform.size()}, {*format.raw_primary}, {}, {}},
            transform.size(), format.form);
   } else {
     invert_container(job, file);
   }
-  return job.commit(std::array{&file});
+  return job.commit(outputs);
 }
 
 }  // namespace warpwheel

@@ -72,6 +72,8 @@ class GroupSet {
     equal = arena.take<EqualChunk>(limits_.chunks);
   }
 
+  size_t first_class_room() const { return limits_.first_class; }
+
   WW_INLINE Segment& tile(u32 tile_class, u32 slot) const {
     const size_t later = limits_.first_class + (tile_class - size_t{1}) * limits_.later_class;
     return tiles_[(tile_class == 0 ? 0 : later) + slot];

@@ -24,9 +24,27 @@ inline Tuning fit_to_shared_memory(Tuning tuning, size_t shared_limit) {
   return tuning;
 }
 
+/// Makes `rows` the only group of an empty set. Returns its counts, which the host can tell.
 template <class Backend>
-void add_group(Backend& backend, const GroupSet& set, Segment rows) {
-  backend.for_each(1, [=] WW_HD(size_t) { set.add(rows); });
+GroupCounts add_only_group(Backend& backend, const GroupSet& set, Segment rows) {
+  const bool is_large = rows.size > set.tuning.largest_tile();
+  backend.for_each(1, [=] WW_HD(size_t) {
+    if (is_large) {
+      set.large[0] = {rows, 0, 0};
+    } else {
+      set.tile(tile_class_of(rows.size), 0) = rows;
+    }
+  });
+  GroupCounts counts{};
+  if (is_large) {
+    counts.large = 1;
+    counts.largest = rows.size;
+    counts.buckets = 1U << set.tuning.fan_bits(rows.size);
+    counts.chunks = ceil_div(rows.size, set.tuning.chunk_rows);
+  } else {
+    counts.tiles[tile_class_of(rows.size)] = 1;
+  }
+  return counts;
 }
 
 template <class Backend, class Item>
@@ -55,8 +73,8 @@ class GroupSorter {
 
   /// Starts on `items` as one group. No earlier groups are left.
   void start(Span<Item> items) {
-    add_group(backend_, current_, {0, static_cast<u32>(items.size())});
-    start_with_added_groups(items);
+    items_ = items;
+    counts_ = add_only_group(backend_, current_, {0, static_cast<u32>(items.size())});
   }
 
   /// Starts on `items`, whose groups a kernel has added to groups().
@@ -66,6 +84,10 @@ class GroupSorter {
   }
 
   const GroupSet& groups() const { return current_; }
+  Backend& backend() const { return backend_; }
+  Span<Item> items() const { return items_; }
+  /// Free between calls of refine.
+  Arena scratch() const { return scratch_; }
   bool done() const { return counts_.empty(); }
 
   /// Sorts each group by `keys`. The groups are then the ties that `sink` wants separated.
@@ -91,7 +113,10 @@ class GroupSorter {
 
   template <class Keys, class Sink>
   void finish(const Round<Keys, Sink>& round) {
-    for (u32 end = max_tile_classes; end > 0;) {
+    // Tiles wait for those that further splits make, so that fewer and fuller launches sort them.
+    const bool tiles_wait = counts_.large != 0 && size_t{counts_.tiles[0]} + counts_.buckets <=
+                                                      current_.first_class_room();
+    for (u32 end = tiles_wait ? 0 : max_tile_classes; end > 0;) {
       SortTiles<Keys, Sink> kernel{round, counts_.tiles, end - 1, end - 1};
       // Smaller classes join a launch while they do not add much to its waves of blocks.
       const size_t room = 2 * backend_.resident_blocks(kernel.grid());
@@ -102,6 +127,7 @@ class GroupSorter {
       launch<SerialSortTiles<Keys, Sink>>(kernel);
       end = kernel.lowest;
     }
+    if (!tiles_wait) counts_.tiles = {};
     if (counts_.has_small != 0)
       launch<SerialSortSmallGroups<Keys, Sink>>(SortSmallGroups<Keys, Sink>{round});
     backend_.launch(PassEqualGroups<Keys, Sink>{round, counts_.equal_chunks});
@@ -122,10 +148,12 @@ class GroupSorter {
     const Span<Item> copies = arena.take<Item>(items_.size());
     backend_.launch(ChooseSplitters<Keys>{split, keys, items_, current_.large, trees});
     launch<SerialFindBuckets<Keys>>(FindBuckets<Keys>{split, keys, items_, copies, trees});
-    backend_.launch(FileBuckets{split, current_});
+    const auto waiting = counts_.tiles;
+    backend_.launch(FileBuckets{split, current_, waiting});
     counts_ = backend_.read_and_clear(current_.counts, [&] {
       backend_.launch(MoveToBuckets<Item>{split, copies, items_});
     });
+    for (u32 c = 0; c < max_tile_classes; ++c) counts_.tiles[c] += waiting[c];
   }
 
   Backend& backend_;

@@ -6,10 +6,12 @@
 
 namespace warpwheel::detail {
 
-/// The positions whose suffixes are sorted.
+/// The suffixes that are sorted: those in a range of positions whose heads are not too high.
 struct Selection {
   u64 begin;
   u64 count;
+  u64 rows;  // how many they are
+  u32 highest_head = ~0U;
 };
 
 template <class Position>
@@ -21,7 +23,8 @@ struct GatherSlab {
   const Position* lowest;  // within the slab; null for the first slab
   const Position* above;   // null for the last
   Span<Position> slab;
-  u64* count;  // may pass the slab's size, and then what the slab holds is of no use
+  FetchedContexts fetched;  // if not empty, `slab` gets indexes into it
+  u64* count;               // may pass the slab's size, and then what the slab holds is of no use
 
   Grid grid() const {
     return {
@@ -37,7 +40,8 @@ struct GatherSlab {
     u64* first_row = block.template shared<u64>(1);
     const u64 first = block.index() * 32 * groups;
     const u32 low = lowest == nullptr ? 0 : order.text.head(*lowest);
-    const u32 high = above == nullptr ? ~0U : order.text.head(*above);
+    const u32 high =
+        min_of(selection.highest_head, above == nullptr ? ~0U : order.text.head(*above));
     block.for_each(groups, [&](u32 g) {
       members[g] = find_members(first + 32 * g, low, high);
       before[g] = count_ones(members[g]);
@@ -53,7 +57,11 @@ struct GatherSlab {
     });
     if (*first_row + total > slab.size()) return;
     const Span<Position> rows = slab.subspan(*first_row, total);
-    block.for_each(total, [&](u32 i) { rows[i] = static_cast<Position>(first + staged[i]); });
+    block.for_each(total, [&](u32 i) {
+      const u64 position = first + staged[i];
+      rows[i] = static_cast<Position>(fetched.empty() ? position : *first_row + i);
+      if (!fetched.empty()) fetched.store(*first_row + i, position, order.text.context(position));
+    });
   }
 
   /// A bit for each of 32 positions. The first 32 bits of their suffixes settle nearly all.

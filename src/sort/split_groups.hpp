@@ -146,6 +146,7 @@ struct FileBuckets {
   static constexpr u32 max_threads = 256;
   Split split;
   GroupSet set;
+  Array<u32, max_tile_classes> waiting;  // tiles that are listed already, but not counted
 
   Grid grid() const {
     return {split.groups.size(), max_threads,
@@ -166,8 +167,9 @@ struct FileBuckets {
       sizes[b] = starts[b] = split.cursors[group.first_bucket + b];
       if (is_tile(sizes[b])) Block::add(tiles[tile_class_of(sizes[b])], 1);
     });
-    block.for_each(max_tile_classes,
-                   [&](u32 c) { tiles[c] = atomic_add(set.counts->tiles[c], tiles[c]); });
+    block.for_each(max_tile_classes, [&](u32 c) {
+      tiles[c] = waiting[c] + atomic_add(set.counts->tiles[c], tiles[c]);
+    });
     block.exclusive_scan(starts, buckets);
     block.for_each(buckets, [&](u32 b) {
       const Segment rows{group.rows.begin + starts[b], sizes[b]};

@@ -6,6 +6,31 @@
 
 namespace warpwheel::detail {
 
+/// The first contexts of a slab's suffixes, copied while a spilled text streams by, so that sorting
+/// reads nothing scattered over the bus. The slab's items are then indexes here.
+struct FetchedContexts {
+  static constexpr size_t row_bytes = 2 * sizeof(Quad) + sizeof(u64);
+  Span<Quad> contexts;
+  Span<u64> positions;
+
+  WW_INLINE bool empty() const { return positions.empty(); }
+
+  WW_INLINE void store(size_t i, u64 position, const Key<4>& context) const {
+    positions[i] = position;
+    Array<Quad, 2> halves;
+    std::memcpy(&halves, &context, sizeof halves);
+    contexts[2 * i] = halves[0];
+    contexts[2 * i + 1] = halves[1];
+  }
+
+  WW_INLINE Key<4> load(size_t i) const {
+    const Array<Quad, 2> halves{load_quad(&contexts[2 * i]), load_quad(&contexts[2 * i + 1])};
+    Key<4> context;
+    std::memcpy(&context, &halves, sizeof context);
+    return context;
+  }
+};
+
 /// The context that starts `offset` symbols into a suffix. Its payload is the symbol before it.
 template <class Position>
 struct ContextKeys {
@@ -14,15 +39,20 @@ struct ContextKeys {
   static constexpr u64 payload_mask = 0xFF;
   PackedText text;
   u32 offset;
+  FetchedContexts fetched = {};
 
   WW_INLINE Key<words> operator()(u64 position) const {
+    if (!fetched.empty()) return fetched.load(position);
     if (offset == 0) return text.context(position);
     Key<words> key = text.context(min_of(position + offset, text.length));
     key[3] = (key[3] & ~payload_mask) | payload(position);
     return key;
   }
   WW_INLINE void prefetch(u64 position) const { text.prefetch_context(position + offset); }
-  WW_INLINE u32 payload(u64 position) const { return text.code_before(position) & payload_mask; }
+  WW_INLINE u32 payload(u64 position) const {
+    return (fetched.empty() ? text.code_before(position) : fetched.load(position)[3]) &
+           payload_mask;
+  }
   static WW_INLINE u32 payload(u64 /*position*/, u64 last_word) { return last_word & payload_mask; }
 };
 
@@ -79,15 +109,23 @@ struct RowSink {
   Span<u8> preceding = {};  // for each row of the slab; may be empty
   SampledPositions sampled = {};
   Span<u64> sample_rows = {};
-  u64 first_row = 0;  // of the slab
+  u64 first_row = 0;               // of the slab
+  u32 exact_after = ~0U;           // a payload whose suffixes also get their true rows
+  const u64* positions = nullptr;  // of the items, unless they are positions themselves
+
+  WW_INLINE u64 position(Entry entry) const {
+    return positions == nullptr ? entry.item : positions[entry.item];
+  }
 
   WW_INLINE bool must_separate(Entry a, Entry b) const {
-    return exact || a.payload != b.payload || sampled.contains(a.item) || sampled.contains(b.item);
+    return exact || a.payload != b.payload || a.payload == exact_after ||
+           sampled.contains(position(a)) || sampled.contains(position(b));
   }
 
   WW_INLINE void operator()(u32 row, Entry entry, u32 /*head*/, bool /*tied*/) const {
     if (!preceding.empty()) preceding[row] = byte_of_code[entry.payload];
-    if (sampled.contains(entry.item)) sample_rows[sampled.index_of(entry.item)] = first_row + row;
+    const u64 at = position(entry);
+    if (sampled.contains(at)) sample_rows[sampled.index_of(at)] = first_row + row;
   }
 };
 
@@ -112,8 +150,18 @@ struct SuffixOrder {
 
   /// Finishes the groups of positions that `sorter` has started on.
   template <class Backend>
-  void sort(GroupSorter<Backend, Position>& sorter, const RowSink& sink) const {
-    for (u32 c = 0; c < anchors.contexts; ++c) {
+  void sort(GroupSorter<Backend, Position>& sorter, const RowSink& sink,
+            const FetchedContexts& fetched = {}) const {
+    RowSink first_sink = sink;
+    if (!fetched.empty()) first_sink.positions = fetched.positions.data();
+    sorter.refine(ContextKeys<Position>{text, 0, fetched}, first_sink);
+    if (!fetched.empty()) {
+      const Span<Position> items = sorter.items();
+      sorter.backend().for_each(items.size(), [=] WW_HD(size_t i) {
+        items[i] = static_cast<Position>(fetched.positions[items[i]]);
+      });
+    }
+    for (u32 c = 1; c < anchors.contexts; ++c) {
       sorter.refine(ContextKeys<Position>{text, c * text.context_symbols()}, sink);
     }
     sorter.refine(TailKeys<Position>{text, anchors, !sink.preceding.empty()}, sink);

@@ -1,6 +1,8 @@
 // Sorts the suffixes of a packed text, a slab of the sorted order at a time, in the memory given.
 #pragma once
 
+#include <limits>
+
 #include "backend/monitor.hpp"
 #include "sort/choose_anchors.hpp"
 #include "sort/rank_anchors.hpp"
@@ -34,19 +36,25 @@ template <class Backend, class Position>
 class SlabSorter {
  public:
   /// The most rows that a slab will have, if its consumer takes `spare_row_bytes` for each.
-  static u32 plan_rows(u64 rows, size_t spare_row_bytes, const Tuning& tuning, const Arena& arena) {
+  static u32 plan_rows(const PackedText& text, const Selection& selection, size_t spare_row_bytes,
+                       const Tuning& tuning, const Arena& arena) {
+    const u64 fewest = min_of(selection.rows, least_slab_rows(selection.count));
     // Several slabs let a slab's output travel while the next is sorted.
-    const u64 wanted = min_of<u64>(max_of<u64>(tuning.min_slab_rows, rows / 3),
-                                   max_of<u64>(tuning.max_slab_rows, least_slab_rows(rows)));
-    const size_t planned = largest_fitting(min_of(rows, wanted), [&](size_t count) {
-      const size_t row_bytes = spare_row_bytes + sizeof(Position);
-      return count * row_bytes + samples_for(rows, count) * sizeof(Position) +
-                 16 * Arena::alignment +
-                 GroupSorter<Backend, Position>::bytes_needed(count, tuning) <=
-             arena.bytes_left();
-    });
-    if (planned < least_slab_rows(rows)) throw OutOfMemory("too little working memory for a slab");
-    return static_cast<u32>(planned);
+    const u64 wanted = max_of(
+        fewest,
+        min_of<u64>(max_of<u64>(tuning.min_slab_rows, selection.count / 3), tuning.max_slab_rows));
+    for (const bool fetches : {text.is_spilled, false}) {
+      const size_t rows = largest_fitting(min_of(selection.rows, wanted), [&](size_t count) {
+        const size_t row_bytes =
+            spare_row_bytes + sizeof(Position) + (fetches ? FetchedContexts::row_bytes : 0);
+        return count * row_bytes + samples_for(selection, count) * sizeof(Position) +
+                   16 * Arena::alignment +
+                   GroupSorter<Backend, Position>::bytes_needed(count, tuning) <=
+               arena.bytes_left();
+      });
+      if (rows >= fewest) return static_cast<u32>(rows);
+    }
+    throw OutOfMemory("too little working memory for a slab");
   }
 
   /// Takes all of `arena`.
@@ -56,38 +64,44 @@ class SlabSorter {
         order_(order),
         selection_(selection),
         positions_(arena.take<Position>(slab_rows)),
-        samples_(arena.take<Position>(samples_for(selection.count, slab_rows))),
+        samples_(arena.take<Position>(samples_for(selection, slab_rows))),
         count_(arena.take<u64>(1)),
+        fetched_(take_fetched(order.text, slab_rows, tuning, arena)),
         sorter_(backend, slab_rows, tuning, arena) {}
+
+  /// Free while a slab is consumed: four bytes a row or more.
+  Arena scratch() const { return sorter_.scratch(); }
 
   /// Sorts each slab into sink_for(its first row), then calls consume(slab). Slabs come in order.
   template <class SinkFor, class Consume>
   void run(Monitor& monitor, SinkFor sink_for, Consume consume) {
-    const auto sort = [&](u64 first_row, Span<Position> slab) {
+    const auto sort = [&](u64 first_row, Span<Position> slab, const FetchedContexts& fetched) {
       sorter_.start(slab);
-      order_.sort(sorter_, sink_for(first_row));
+      order_.sort(sorter_, sink_for(first_row), fetched);
       consume(Slab<Position>{first_row, slab});
     };
     monitor.stage("sort");
-    if (samples_.empty()) {
+    if (positions_.size() == selection_.count) {
       count_up(backend_, positions_, selection_.begin);
-      return sort(0, positions_);
+      return sort(0, positions_, {});
     }
+    fill(backend_, count_, u64{0});
+    if (samples_.empty()) return sort(0, positions_.subspan(0, gather(0, 0)), fetched_);
     sort_samples();
     // A slab's size strays from what its samples suggest by 1 / sqrt(their number).
     const double at_capacity =
         static_cast<double>(positions_.size()) * samples_.size() / selection_.count;
     const size_t usual_step = max_of<size_t>(1, at_capacity - 3 * std::sqrt(at_capacity));
     size_t step = usual_step;
-    for (u64 first_row = 0, first = 0; first < samples_.size();) {
-      monitor.progress(0.2 + 0.8 * first_row / selection_.count);
+    for (u64 first_row = 0, first = 0; first_row < selection_.rows;) {
+      monitor.progress(0.2 + 0.8 * first_row / selection_.rows);
       const u64 rows = gather(first, min_of(first + step, samples_.size()));
       if (rows > positions_.size()) {
         if (step == 1) throw OutOfMemory("this text cannot be divided into slabs that fit");
         step /= 2;
         continue;
       }
-      sort(first_row, positions_.subspan(0, rows));
+      if (rows != 0) sort(first_row, positions_.subspan(0, rows), fetched_);
       first_row += rows;
       first += std::exchange(step, usual_step);
     }
@@ -96,11 +110,10 @@ class SlabSorter {
   void sort_samples() {
     const Span<Position> samples = samples_;
     const Selection selection = selection_;
-    u64* const count = count_.data();
+
     backend_.for_each(samples.size(), [=] WW_HD(size_t k) {
       const auto size = static_cast<u32>(samples.size());
       samples[k] = selection.begin + sample_index(static_cast<u32>(k), size, selection.count, 0);
-      if (k == 0) *count = 0;
     });
     sorter_.start(samples);
     order_.sort(sorter_, RowSink{true});
@@ -108,16 +121,26 @@ class SlabSorter {
 
  private:
   /// Up to a thousand for each slab. None are needed for a single one.
-  static size_t samples_for(u64 rows, size_t slab_rows) {
-    if (slab_rows >= rows || slab_rows == 0) return 0;
-    return min_of<size_t>(slab_rows / 4, 1000 * rows / slab_rows);
+  static size_t samples_for(const Selection& selection, size_t slab_rows) {
+    if (slab_rows >= selection.rows || slab_rows == 0) return 0;
+    return min_of<size_t>(slab_rows / 4, 1000 * selection.count / slab_rows);
+  }
+
+  static FetchedContexts take_fetched(const PackedText& text, size_t rows, const Tuning& tuning,
+                                      Arena& arena) {
+    const size_t needed = rows * FetchedContexts::row_bytes + 2 * Arena::alignment +
+                          GroupSorter<Backend, Position>::bytes_needed(rows, tuning);
+    if (!text.is_spilled || needed > arena.bytes_left() ||
+        rows - 1 > std::numeric_limits<Position>::max())
+      return {};
+    return {arena.take<Quad>(2 * rows), arena.take<u64>(rows)};
   }
 
   /// The suffixes from one sample up to another; returns their number.
   u64 gather(size_t first, size_t end) {
     backend_.launch(GatherSlab<Position>{
         order_, selection_, first == 0 ? nullptr : &samples_[first],
-        end == samples_.size() ? nullptr : &samples_[end], positions_, count_.data()});
+        end == samples_.size() ? nullptr : &samples_[end], positions_, fetched_, count_.data()});
     return backend_.read_and_clear(count_.data());
   }
 
@@ -127,6 +150,7 @@ class SlabSorter {
   Span<Position> positions_;
   Span<Position> samples_;
   Span<u64> count_;
+  FetchedContexts fetched_;
   GroupSorter<Backend, Position> sorter_;
 };
 

@@ -52,12 +52,12 @@ struct Tuning {
   }
 };
 
-/// A CPU thread takes longer stretches than a block, and gains nothing from more slabs.
+/// A CPU thread takes longer stretches than a block.
 inline Tuning cpu_tuning() {
   Tuning tuning;
   tuning.bucket_rows = 768;
   tuning.chunk_rows = 24576;
-  tuning.min_slab_rows = 256 << 20;
+
   return tuning;
 }
 

@@ -56,6 +56,14 @@ struct PackGroups {
   }
 };
 
+/// A copy in shared memory, where scattered reads are cheap.
+template <class Block>
+WW_KERNEL const u8* share_table(Block& block, const ByteTable& table) {
+  u8* copy = block.template shared<u8>(byte_values);
+  block.for_each(byte_values, [&](u32 i) { copy[i] = table[i]; });
+  return copy;
+}
+
 struct ByteCodes {
   Span<const u8> text;
   ByteTable code_of_byte;  // byte 0 has code 0, so padding packs to zeros
@@ -81,12 +89,7 @@ struct ByteCodes {
 
   template <class Block>
   WW_KERNEL Reader prepare(Block& block) const {
-    u32* codes = block.template shared<u32>(byte_values / 4);
-    block.for_each(byte_values / 4, [&](u32 i) {
-      codes[i] = code_of_byte[4 * i] | code_of_byte[4 * i + 1] << 8 |
-                 code_of_byte[4 * i + 2] << 16 | u32{code_of_byte[4 * i + 3]} << 24;
-    });
-    return {text, reinterpret_cast<const u8*>(codes)};
+    return {text, share_table(block, code_of_byte)};
   }
 };
 
@@ -168,8 +171,9 @@ struct PackedWords {
               Arena& arena) {
     const u32 bits = max_of(min_bits, max_code == 0 ? 1 : highest_bit(max_code) + 1);
     byte_of_code = arena.take<u8>(byte_values);
+    const size_t spills = backend.spills().mark();
     words = take_or_spill<u32>(backend, arena, PackedText::words_needed(length, bits), reserve);
-    text = {words, byte_of_code, length, bits, max_code};
+    text = {words, byte_of_code, length, bits, max_code, backend.spills().mark() != spills};
   }
 
   /// The words of these symbols. The first is a multiple of 32.

@@ -17,6 +17,7 @@ struct PackedText {
   u64 length;
   u32 bits;  // up to 32
   u32 max_code;
+  bool is_spilled;
 
   static size_t words_needed(size_t length, u32 bits) {
     return front_words + ceil_div<size_t>(length, 32) * bits + back_words;

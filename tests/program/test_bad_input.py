@@ -2,10 +2,11 @@
 
 import os
 import resource
+import subprocess
 import unittest
 from pathlib import Path
 
-from harness import DATA, HAS_GPU, SANITIZED, ProgramTest, packed
+from harness import DATA, HAS_GPU, PROGRAM, SANITIZED, ProgramTest, packed
 
 
 def sparse_file(name, size):
@@ -54,6 +55,20 @@ class BadInput(ProgramTest):
         ):
             Path("sa").write_bytes(data)
             self.fails(f"sa is not the suffix array of in: .*{cause}", "check", "in", "sa")
+
+    def test_an_input_that_changes_or_shrinks_midway(self):
+        for change, cause in (
+            (lambda: os.utime("in", (1, 1)), b"changed"),
+            (lambda: os.truncate("in", 0), b"shrank"),
+        ):
+            Path("in").write_bytes(bytes(300_000))
+            command = [PROGRAM, "bwt", "in", "-o", "-", "--device", "cpu"]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+                run.stdout.read(1)  # the rest does not fit the pipe, so the job waits
+                change()
+                error = run.communicate()[1]
+            self.assertEqual(run.returncode, 1)
+            self.assertRegex(error, rb"\Awarpwheel: .*in: it " + cause + rb".*\n\Z")
 
     def test_input_past_the_limit(self):
         sparse_file("huge", 2**40 + 1)

@@ -86,7 +86,7 @@ class Conventions(ProgramTest):
         self.assertEqual(json.loads(stats)["device"], "cpu")
 
     def test_every_command_has_examples_and_the_common_options(self):
-        for command in ("sa", "bwt", "unbwt", "check", "info"):
+        for command in ("sa", "bwt", "unbwt", "set-bwt", "check", "info"):
             text = self.succeeds(command, "--help").decode()
             for part in ("--device", "--threads", "--quiet", "--stats", f"  warpwheel {command}"):
                 self.assertIn(part, text)

@@ -5,7 +5,6 @@
 
 #include <optional>
 
-#include "bwt/batches.hpp"
 #include "jobs/engine.hpp"
 #include "support/oracles.hpp"
 

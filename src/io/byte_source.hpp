@@ -1,0 +1,24 @@
+// Bytes that are read from front to back, with a look ahead of any length.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace warpwheel::detail {
+
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+  /// The next `count` bytes, or fewer at the end. They stay until the next peek.
+  virtual std::span<const std::uint8_t> peek(size_t count) = 0;
+  /// Moves past bytes that peek has shown.
+  virtual void skip(size_t count) = 0;
+
+  std::span<const std::uint8_t> take(size_t count) {
+    const auto bytes = peek(count);
+    skip(bytes.size());
+    return bytes;
+  }
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,185 @@
+#include "io/sequence_parser.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace warpwheel::detail {
+namespace {
+
+std::string_view trimmed(std::string_view line) {
+  while (!line.empty() && is_blank(line.back())) line.remove_suffix(1);
+  return line;
+}
+
+void put(std::vector<char>& target, size_t at, std::string_view text) {
+  if (text.empty()) return;
+  if (at + text.size() > target.size()) target.resize(2 * (at + text.size()));
+  std::memcpy(&target[at], text.data(), text.size());
+}
+
+/// A '>' or '@' here comes of joining files without a line end between them.
+bool is_no_letter(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return ((static_cast<unsigned char>(byte - ' ') > '~' - ' ') & (c != '\t')) | (c == '>') |
+         (c == '@');
+}
+
+}  // namespace
+
+class ParsedPart::Lines {
+ public:
+  Lines(std::string_view text, size_t from, bool is_all) : at(from), text_(text), is_all_(is_all) {}
+
+  /// Without its LF. Nothing at the end, or for a line that may go on beyond the text.
+  std::optional<std::string_view> next() {
+    const size_t end = text_.find('\n', at);
+    if (at == text_.size() || (end == std::string_view::npos && !is_all_)) return std::nullopt;
+    const std::string_view line = text_.substr(at, end - at);
+    at = std::min(text_.size(), at + line.size() + 1);
+    return line;
+  }
+
+  bool is_all() const { return is_all_; }
+
+  size_t at;
+
+ private:
+  std::string_view text_;
+  bool is_all_;
+};
+
+void ParsedPart::reset(size_t from) {
+  starts.clear();
+  headers.clear();
+  problem.clear();
+  letter_count = 0;
+  begin = end = from;
+}
+
+void ParsedPart::add_letters(std::string_view line) {
+  put(letters_, letter_count, line);
+  letter_count += line.size();
+}
+
+bool ParsedPart::add_header(std::string_view line) {
+  starts.push_back(letter_count);
+  headers.push_back(line.substr(1));
+  if (trimmed(line).find('\r') == std::string_view::npos) return true;
+  problem = "its header holds a CR; lines must end in LF or CRLF";
+  return false;
+}
+
+void ParsedPart::check_letters() {
+  const std::string_view all = letters();
+  unsigned char any = 0;
+  for (const char c : all) any |= static_cast<unsigned char>(is_no_letter(c));
+  if (any == 0) return;
+  const size_t at = std::find_if(all.begin(), all.end(), is_no_letter) - all.begin();
+  starts.erase(std::upper_bound(starts.begin(), starts.end(), at), starts.end());
+  headers.resize(starts.size());
+  problem = all[at] == '>' || all[at] == '@'
+                ? fmt::format(
+                      "its sequence holds a '{}'; is a line end or a '+' line missing, or are "
+                      "FASTA and FASTQ mixed?",
+                      all[at])
+                : fmt::format("its sequence holds the byte 0x{:02x}, which is no letter",
+                              static_cast<unsigned char>(all[at]));
+}
+
+void ParsedPart::parse_fasta(std::string_view text, size_t from, size_t to, bool within_line) {
+  reset(from);
+  Lines lines(text.substr(0, to), from, true);
+  for (; auto line = lines.next(); within_line = false) {
+    if (!within_line && line->starts_with(byte_order_mark))
+      line->remove_prefix(byte_order_mark.size());
+    if (within_line || !line->starts_with('>')) {
+      add_letters(trimmed(*line));
+    } else if (!add_header(*line)) {
+      break;
+    }
+  }
+  end = to;
+  check_letters();
+}
+
+void ParsedPart::parse_lines(std::string_view text, size_t from, size_t to) {
+  reset(from);
+  Lines lines(text.substr(0, to), from, true);
+  while (const auto line = lines.next()) {
+    starts.push_back(letter_count);
+    headers.emplace_back();
+    add_letters(*line);
+  }
+  end = to;
+}
+
+bool ParsedPart::parse_record(Lines& lines, bool keeps_qualities) {
+  const auto cut = [&](const std::string& where) {
+    if (lines.is_all()) problem = "it is cut short " + where;
+    return false;
+  };
+  for (;;) {
+    const auto line = lines.next();
+    if (!line) return cut("before its qualities");
+    if (line->starts_with('+')) break;
+    add_letters(trimmed(*line));
+  }
+  const size_t length = letter_count - starts.back();
+  size_t found = 0;
+  // Qualities may start with '@', so only their number tells where they end.
+  while (found < length) {
+    const auto line = lines.next();
+    if (!line) return cut(fmt::format("after {} of its {} qualities", found, length));
+    const std::string_view part = trimmed(*line);
+    if (found + part.size() > length) {
+      const size_t seen = found != 0 && part.starts_with('@') ? found : found + part.size();
+      problem = fmt::format("it has {} bases but {} qualities", length, seen);
+      return false;
+    }
+    if (keeps_qualities) put(qualities_, starts.back() + found, part);
+    found += part.size();
+  }
+  return true;
+}
+
+void ParsedPart::parse_fastq(std::string_view text, size_t from, size_t to, bool is_all,
+                             bool keeps_qualities) {
+  reset(from);
+  Lines lines(text, from, is_all);
+  while (auto line = lines.next()) {
+    if (line->starts_with(byte_order_mark)) line->remove_prefix(byte_order_mark.size());
+    if (!trimmed(*line).empty()) {
+      if (end >= to) break;
+      if (!line->starts_with('@')) {
+        problem = "the line after its qualities is no header; it has too many or too few of them";
+        break;
+      }
+      if (!add_header(*line) || !parse_record(lines, keeps_qualities)) {
+        if (!problem.empty()) break;
+        letter_count = starts.back();
+        starts.pop_back();
+        headers.pop_back();
+        break;
+      }
+    }
+    end = lines.at;
+  }
+  check_letters();
+}
+
+std::optional<size_t> guess_fastq_start(std::string_view text, size_t from, size_t to) {
+  constexpr int max_tries = 8;
+  ParsedPart trial;
+  size_t at = from - 1;
+  for (int i = 0;
+       i < max_tries && (at = text.substr(0, to).find("\n@", at)) != std::string_view::npos; ++i) {
+    ++at;
+    trial.parse_fastq(text.substr(0, to), at, at + 1, false, false);
+    if (trial.problem.empty() && !trial.starts.empty()) return at;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpwheel::detail

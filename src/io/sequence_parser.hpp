@@ -1,0 +1,56 @@
+// Parses a stretch of FASTA, FASTQ or plain lines on one thread.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpwheel::detail {
+
+enum class SequenceFormat { fasta, fastq, lines };
+
+struct ParsedPart {
+  /// Letters before the first start belong to a FASTA record that began earlier.
+  std::vector<size_t> starts;
+  std::vector<std::string_view> headers;  // after the '>' or '@', up to the LF
+  size_t letter_count = 0;
+  size_t begin = 0;  // in the text
+  size_t end = 0;
+  std::string problem;  // of the last record started, at which parsing stopped
+
+  std::string_view letters() const { return {letters_.data(), letter_count}; }
+  std::string_view qualities() const { return {qualities_.data(), letter_count}; }
+
+  /// [from, to) of the text. `within_line`: it starts amid a line of letters.
+  void parse_fasta(std::string_view text, size_t from, size_t to, bool within_line);
+  /// The records that start in [from, to). One that the text does not hold whole is left, unless
+  /// the text `is_all` there is.
+  void parse_fastq(std::string_view text, size_t from, size_t to, bool is_all,
+                   bool keeps_qualities);
+  void parse_lines(std::string_view text, size_t from, size_t to);
+
+ private:
+  class Lines;
+
+  void reset(size_t from);
+  void add_letters(std::string_view line);
+  bool add_header(std::string_view line);
+  /// False if the record is wrong, or incomplete.
+  bool parse_record(Lines& lines, bool keeps_qualities);
+  void check_letters();
+
+  std::vector<char> letters_;
+  std::vector<char> qualities_;
+};
+
+/// The first place in [from, to) where a FASTQ record seems to start, if any. Only the parse of
+/// what comes before can tell for sure.
+std::optional<size_t> guess_fastq_start(std::string_view text, size_t from, size_t to);
+
+inline bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,220 @@
+#include "io/sequence_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "io/decompress.hpp"
+#include "io/quoting.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+using namespace std::string_view_literals;
+constexpr size_t npos = std::string_view::npos;
+
+std::string_view what_it_looks_like(std::string_view start) {
+  constexpr std::array known{std::pair{"<"sv, "a web page or XML"sv},
+                             std::pair{"BAM\1"sv, "BAM"sv},
+                             std::pair{"CRAM"sv, "CRAM"sv},
+                             std::pair{"@HD\t"sv, "SAM"sv},
+                             std::pair{"@SQ\t"sv, "SAM"sv},
+                             std::pair{"@RG\t"sv, "SAM"sv},
+                             std::pair{"@PG\t"sv, "SAM"sv},
+                             std::pair{"PK\3\4"sv, "a zip archive"sv},
+                             std::pair{"BZh"sv, "bzip2, which must be decompressed first"sv},
+                             std::pair{"\xFD"
+                                       "7zXZ"sv,
+                                       "xz, which must be decompressed first"sv},
+                             std::pair{"\x1F\x8B"sv, "a file that was compressed twice"sv},
+                             std::pair{"\xFF\xFE"sv, "UTF-16 text, which must be saved as UTF-8"sv},
+                             std::pair{"\xFE\xFF"sv, "UTF-16 text, which must be saved as UTF-8"sv},
+                             std::pair{"LOCUS "sv, "GenBank"sv},
+                             std::pair{"version https://git-lfs"sv, "a Git LFS pointer"sv}};
+  for (const auto& [magic, kind] : known) {
+    if (start.starts_with(magic)) return kind;
+  }
+  constexpr size_t tar_magic_at = 257;
+  const bool is_tar = start.size() > tar_magic_at &&
+                      start.substr(tar_magic_at).starts_with("ustar") &&
+                      start[tar_magic_at - 1] == '\0';
+  return is_tar ? "a tar archive" : "";
+}
+
+void copy_to(std::string_view text, std::span<std::uint8_t> target, size_t at) {
+  if (!text.empty()) std::memcpy(&target[at], text.data(), text.size());
+}
+
+}  // namespace
+
+SequenceReader::SequenceReader(ByteSource& file, std::string name, ThreadPool& pool,
+                               const ReaderOptions& options)
+    : decompressed_(decompress(file, pool.size(), options.part_bytes * std::max(4U, pool.size()))),
+      source_(decompressed_ ? *decompressed_ : file),
+      name_(std::move(name)),
+      pool_(pool),
+      options_(options) {
+  if (peek(1).empty()) throw InvalidData(name_ + ": it holds no sequences: it is empty");
+  if (!options.lines) find_format();
+}
+
+std::string_view SequenceReader::peek(size_t count) {
+  try {
+    const auto bytes = source_.peek(count);
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  } catch (const InvalidData& error) {
+    throw InvalidData(fmt::format("{}: after record {}: {}", name_, records_, error.what()));
+  }
+}
+
+void SequenceReader::find_format() {
+  if (peek(byte_order_mark.size()) == byte_order_mark) source_.skip(byte_order_mark.size());
+  std::string_view start;
+  for (size_t blanks = 1; blanks != 0; source_.skip(blanks)) {
+    start = peek(512);
+    blanks = std::min(start.size(), start.find_first_not_of(" \t\r\n"));
+  }
+  const std::string_view kind = what_it_looks_like(start);
+  if (kind.empty() && (start.starts_with('>') || start.starts_with('@'))) {
+    format_ = start[0] == '>' ? SequenceFormat::fasta : SequenceFormat::fastq;
+    return;
+  }
+  throw InvalidData(fmt::format("{}: it holds no sequences: {}", name_,
+                                start.empty()  ? "it is blank"
+                                : kind.empty() ? "FASTA starts with '>', and FASTQ with '@'"
+                                               : fmt::format("it looks like {}", kind)));
+}
+
+bool SequenceReader::read_some(Sequences& out) {
+  // A decompressor fills a smaller window sooner, and works on the next meanwhile.
+  size_t window =
+      options_.part_bytes * (decompressed_ ? std::max(4U, pool_.size()) : 4 * pool_.size());
+  for (;; window *= 2) {
+    const std::string_view text = peek(window);
+    if (text.empty()) return false;
+    const bool is_all = text.size() < window;
+    parts_used_ = (text.size() - 1) / options_.part_bytes + 1;
+    if (parts_.size() < parts_used_) parts_.resize(parts_used_);
+    const size_t parsed = format_ == SequenceFormat::fastq ? parse_by_records(text, is_all)
+                                                           : parse_by_lines(text, is_all);
+    count_records();
+    if (parsed == 0) continue;
+    naming(name_, [&] { append_parts(out); });
+    source_.skip(parsed);
+    return true;
+  }
+}
+
+size_t SequenceReader::parse_by_lines(std::string_view text, bool is_all) {
+  // Each part ends at the start of a line, or in FASTA after a letter: a line may be a whole
+  // genome.
+  struct Cut {
+    size_t at;
+    bool within_line;
+  };
+  const size_t size = options_.part_bytes;
+  std::vector<size_t> last_line_ends(parts_used_);
+  pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
+    const std::string_view part = text.substr(i * size, size);
+    const void* found = memrchr(part.data(), '\n', part.size());
+    last_line_ends[i] = found == nullptr ? npos : static_cast<const char*>(found) - text.data();
+  });
+  std::vector<Cut> cuts{{0, within_line_}};
+  Cut line = cuts[0];  // the start of the last line so far
+  for (size_t i = 0; i < parts_used_; ++i) {
+    if (last_line_ends[i] != npos) line = {last_line_ends[i] + 1, false};
+    const Cut earliest = line.at >= cuts.back().at ? line : cuts.back();
+    size_t end = std::min(text.size(), (i + 1) * size);
+    if (end == text.size() && is_all) {
+      cuts.push_back({end, false});
+      break;
+    }
+    const bool of_letters =
+        format_ == SequenceFormat::fasta && line.at < end &&
+        (line.within_line || (text[line.at] != '>' && text[line.at] != byte_order_mark[0]));
+    const size_t lowest = std::max(earliest.at, i * size);
+    while (of_letters && end > lowest && is_blank(text[end - 1])) --end;
+    cuts.push_back(of_letters && end > lowest ? Cut{end, true} : earliest);
+  }
+  pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
+    format_ == SequenceFormat::fasta
+        ? parts_[i].parse_fasta(text, cuts[i].at, cuts[i + 1].at, cuts[i].within_line)
+        : parts_[i].parse_lines(text, cuts[i].at, cuts[i + 1].at);
+  });
+  within_line_ = cuts.back().within_line;
+  return cuts.back().at;
+}
+
+size_t SequenceReader::parse_by_records(std::string_view text, bool is_all) {
+  const size_t size = options_.part_bytes;
+  const auto parse = [&](size_t i, size_t from) {
+    parts_[i].parse_fastq(text, from, (i + 1) * size, is_all, options_.keeps_qualities);
+  };
+  pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
+    parse(i, i == 0 ? 0 : guess_fastq_start(text, i * size, (i + 2) * size).value_or(text.size()));
+  });
+  // A guess stands if the part before ends there.
+  size_t used = 1;
+  for (; used < parts_used_ && parts_[used - 1].problem.empty() &&
+         parts_[used - 1].end >= used * size;
+       ++used) {
+    if (parts_[used].begin != parts_[used - 1].end) parse(used, parts_[used - 1].end);
+  }
+  parts_used_ = used;
+  return parts_[used - 1].end;
+}
+
+void SequenceReader::count_records() {
+  constexpr size_t longest_shown = 60;
+  for (const ParsedPart& part : std::span(parts_).first(parts_used_)) {
+    records_ += part.starts.size();
+    if (!part.headers.empty()) {
+      last_name_ = part.headers.back().substr(
+          0, std::min(longest_shown, part.headers.back().find_first_of(" \t\r")));
+    }
+    if (!part.problem.empty()) refuse(part.problem);
+  }
+}
+
+void SequenceReader::refuse(std::string_view cause) const {
+  throw InvalidData(
+      fmt::format("{}: record {} ({}): {}", name_, records_, printable(last_name_), cause));
+}
+
+void SequenceReader::append_parts(Sequences& out) {
+  struct Place {
+    size_t record, letter, header;
+  };
+  std::vector<Place> places{{out.letters.size(), out.letters.text.size(), out.headers.text.size()}};
+  for (const ParsedPart& part : std::span(parts_).first(parts_used_)) {
+    Place next{places.back().record + part.starts.size(), places.back().letter + part.letter_count,
+               places.back().header};
+    for (size_t i = 0; options_.keeps_headers && i < part.headers.size(); ++i)
+      next.header += part.headers[i].size();
+    places.push_back(next);
+  }
+  const auto grow = [&](StringList& list, size_t end) {
+    list.text.extend(end - list.text.size());
+    list.offset_bytes.extend((places.back().record - places[0].record) * sizeof(std::uint64_t));
+    list.offsets().back() = end;
+  };
+  const bool with_qualities = options_.keeps_qualities && format_ == SequenceFormat::fastq;
+  grow(out.letters, places.back().letter);
+  if (options_.keeps_headers) grow(out.headers, places.back().header);
+  if (with_qualities) out.qualities.extend(places.back().letter - out.qualities.size());
+  pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
+    const ParsedPart& part = parts_[i];
+    const std::span<std::uint64_t> offsets = out.letters.offsets().subspan(places[i].record);
+    const size_t letter = places[i].letter;
+    copy_to(part.letters(), out.letters.text.bytes(), letter);
+    if (with_qualities) copy_to(part.qualities(), out.qualities.bytes(), letter);
+    for (size_t k = 0; k < part.starts.size(); ++k) offsets[k] = letter + part.starts[k];
+    for (size_t k = 0, at = places[i].header; options_.keeps_headers && k < part.headers.size();
+         at += part.headers[k++].size()) {
+      out.headers.offsets()[places[i].record + k] = at;
+      copy_to(part.headers[k], out.headers.text.bytes(), at);
+    }
+  });
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,86 @@
+// Reads FASTA and FASTQ, plain or compressed, on several threads.
+//
+// Headers and letters come as they stand, less the line ends and the blanks before them. A header
+// keeps those too, all but its LF, since some formats store them.
+#pragma once
+
+#include <memory>
+
+#include "io/buffer.hpp"
+#include "io/byte_source.hpp"
+#include "io/sequence_parser.hpp"
+#include "io/thread_pool.hpp"
+
+namespace warpwheel::detail {
+
+/// Pieces of text that lie one after another.
+class StringList {
+ public:
+  StringList() { clear(); }
+
+  size_t size() const { return offsets().size() - 1; }
+  /// Of each string from 0, and then of the end.
+  std::span<std::uint64_t> offsets() const { return offset_bytes.as<std::uint64_t>(); }
+  std::string_view operator[](size_t i) const {
+    return {text.as<const char>().data() + offsets()[i], offsets()[i + 1] - offsets()[i]};
+  }
+
+  void clear() {
+    text.shrink_to(0);
+    offset_bytes.shrink_to(0);
+    std::ranges::fill(offset_bytes.extend(sizeof(std::uint64_t)), 0);
+  }
+
+  Buffer text;
+  Buffer offset_bytes;
+};
+
+struct Sequences {
+  StringList letters;
+  StringList headers;  // empty unless they are kept
+  Buffer qualities;    // at the letters' offsets; empty unless they are kept, and for FASTA
+};
+
+struct ReaderOptions {
+  bool lines = false;  // each line is a record, of any bytes
+  bool keeps_headers = false;
+  bool keeps_qualities = false;
+  size_t part_bytes = size_t{1} << 20;  // that one thread takes
+};
+
+class SequenceReader {
+ public:
+  /// `name` goes into errors. This and all below @throw InvalidData, FileError, OutOfMemory.
+  SequenceReader(ByteSource& file, std::string name, ThreadPool& pool,
+                 const ReaderOptions& options = {});
+
+  /// Appends some more; false if there was none left. The last record of FASTA may grow in the next
+  /// call. If `out` was cleared meanwhile, its further letters come before the first offset.
+  bool read_some(Sequences& out);
+
+  SequenceFormat format() const { return format_; }
+
+ private:
+  std::string_view peek(size_t count);
+  void find_format();
+  /// Returns how much of the text it parsed into the first parts.
+  size_t parse_by_lines(std::string_view text, bool is_all);
+  size_t parse_by_records(std::string_view text, bool is_all);
+  void count_records();
+  void append_parts(Sequences& out);
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+  std::unique_ptr<ByteSource> decompressed_;
+  ByteSource& source_;
+  std::string name_;
+  ThreadPool& pool_;
+  ReaderOptions options_;
+  SequenceFormat format_ = SequenceFormat::lines;
+  std::vector<ParsedPart> parts_;
+  size_t parts_used_ = 0;
+  bool within_line_ = false;
+  std::uint64_t records_ = 0;
+  std::string last_name_;
+};
+
+}  // namespace warpwheel::detail

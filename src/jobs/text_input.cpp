@@ -1,0 +1,89 @@
+#include "jobs/text_input.hpp"
+
+#include <fmt/format.h>
+
+#include "io/decompress.hpp"
+#include "io/quoting.hpp"
+#include "jobs/placement.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+/// A header, and then a line of letters alone.
+bool starts_like_sequences(std::string_view text) {
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  const size_t header_end = text.find('\n');
+  if (header_end == std::string_view::npos || (text[0] != '>' && text[0] != '@')) return false;
+  text = text.substr(header_end + 1);
+  text = text.substr(0, text.find_first_of("\r\n"));
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
+    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '-' || c == '*';
+  });
+}
+
+}  // namespace
+
+TextInput::TextInput(InputFile& file, bool fasta, ThreadPool& pool) : file_(file), pool_(pool) {
+  if (fasta) reader_.emplace(file, file.name(), pool);
+}
+
+void TextInput::hint_at_format(const Options& options) {
+  if (reader_) return;
+  const auto start = file_.peek(4096);
+  const bool is_gzip = starts_like_gzip(start);
+  if (!is_gzip &&
+      !starts_like_sequences({reinterpret_cast<const char*>(start.data()), start.size()}))
+    return;
+  warn(options,
+       fmt::format(
+           "{} looks like {}, but is sorted as bytes; --fasta sorts the letters of sequences",
+           file_.name(),
+           is_gzip           ? "gzip"
+           : start[0] == '@' ? "FASTQ"
+                             : "FASTA"));
+}
+
+std::span<const u8> TextInput::take(size_t count) {
+  if (!reader_) return file_.take(count);
+  if (text_.size() - taken_ < count) text_.remove_front(std::exchange(taken_, 0));
+  while (text_.size() - taken_ < count && reader_->read_some(sequences_)) {
+    naming(file_.name(), [&] { add_letters(); });
+  }
+  if (text_.size() - taken_ < count && std::exchange(has_records_, false)) text_.extend(1)[0] = '$';
+  const auto bytes = text_.bytes().subspan(taken_, std::min(count, text_.size() - taken_));
+  taken_ += bytes.size();
+  return bytes;
+}
+
+std::span<const u8> TextInput::take_all() {
+  const auto bytes = take(max_text_length + 1);
+  if (bytes.size() > max_text_length) {
+    throw InvalidArgument(
+        fmt::format("{}: longer than the limit of {} bytes", file_.name(), max_text_length));
+  }
+  return bytes;
+}
+
+void TextInput::add_letters() {
+  constexpr size_t share = size_t{1} << 18;
+  const std::span<const u8> letters = sequences_.letters.text.bytes();
+  // A record's '$' is written where the next one starts.
+  std::span<const u64> ends = sequences_.letters.offsets().first(sequences_.letters.size());
+  if (!ends.empty() && !std::exchange(has_records_, true)) ends = ends.subspan(1);
+  u8* const target = text_.extend(letters.size() + ends.size()).data();
+  pool_.run(letters.size() / share + 1, [=](size_t part, unsigned /*worker*/) {
+    size_t at = part * share;
+    for (auto end = std::ranges::lower_bound(ends, at);; ++end) {
+      const bool is_last = end == ends.end() || *end >= (part + 1) * share;
+      const size_t stop = is_last ? std::min(letters.size(), (part + 1) * share) : *end;
+      u8* const shifted = target + (end - ends.begin());
+      std::transform(letters.begin() + at, letters.begin() + stop, shifted + at,
+                     [](u8 c) { return static_cast<u8>(c >= 'a' && c <= 'z' ? c - 32 : c); });
+      if (is_last) return;
+      shifted[at = stop] = '$';
+    }
+  });
+  sequences_.letters.clear();
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,105 @@
+// Lays a set of strings out as one text, so that the sorter needs to know nothing of sets.
+//
+// A string's frame is a lead, the string, a terminator below every symbol, and the string's number
+// in digits. Two suffixes that reach their terminators together are thus ordered by number. Leads
+// and digits have codes above every symbol, so their suffixes come last, and are not sorted at all.
+#pragma once
+
+#include "text/pack.hpp"
+#include "text/string_set.hpp"
+
+namespace warpwheel::detail {
+
+struct SetFraming {
+  Symbols symbols;
+  Span<const u64> offsets;
+  Span<const u32> numbers;  // of each string; if empty, they are numbered as they come
+  ByteTable code_of_symbol;
+  SetShape shape;
+  /// The layout that orders the strings from their ends: a terminator, then each backwards.
+  bool backwards;
+  bool complemented;
+  u32* forbidden;  // raised if a symbol has no code
+
+  WW_INLINE u32 margin() const { return backwards ? 1 : shape.digits + 2; }
+  WW_INLINE u64 length() const { return shape.symbols + shape.strings * margin(); }
+  WW_INLINE u32 number_of(u32 string) const { return numbers.empty() ? string : numbers[string]; }
+
+  /// A record's reverse complement is the string after it.
+  WW_INLINE u64 frame_of(u64 string) const {
+    if (!shape.both_strands) return offsets[string] + string * margin();
+    return offsets[string / 2] + offsets[(string + 1) / 2] + string * margin();
+  }
+
+  WW_INLINE u32 string_at(u64 position) const {
+    u64 low = 0;
+    for (u64 high = shape.strings; high - low > 1;) {
+      const u64 middle = (low + high) / 2;
+      if (frame_of(middle) <= position) {
+        low = middle;
+      } else {
+        high = middle;
+      }
+    }
+    return static_cast<u32>(low);
+  }
+
+  struct Reader {
+    const SetFraming& set;
+    const u8* codes;
+
+    WW_INLINE void write(u64 first, u32 bits, WordWriter writer) const {
+      const u64 end = min_of(first + 32, set.length());
+      u64 at = first;
+      for (u32 string = set.string_at(first); at < end; ++string) {
+        const u64 frame = set.frame_of(string);
+        const u32 record = set.shape.both_strands ? string / 2 : string;
+        const u64 begin = set.offsets[record];
+        const u64 size = set.offsets[record + 1] - begin;
+        const bool other_strand = set.shape.both_strands && string % 2 != 0;
+        const bool reversed = other_strand != set.backwards;
+        const bool flipped = other_strand != set.complemented;
+        for (const u64 stop = min_of(end, frame + size + set.margin()); at < stop; ++at) {
+          const u64 i = at - frame - 1;
+          u32 code = 0;
+          if (i < size) {
+            code = codes[set.symbols[begin + (reversed ? size - 1 - i : i)]];
+            if (code == 0) raise_flag(*set.forbidden);
+            if (flipped && code < 5) code = 5 - code;  // ACGTN are 1 to 5
+          } else if (i != size && !set.backwards) {
+            code = set.shape.lead() + (at == frame ? 0 : digit(string, static_cast<u32>(i - size)));
+          }
+          writer.put(code, bits);
+        }
+      }
+      for (; at < first + 32; ++at) writer.put(0, bits);
+    }
+
+    /// `place` counts from 1 at the most significant.
+    WW_INLINE u32 digit(u32 string, u32 place) const {
+      const u32 bits = set.shape.digit_bits;
+      return set.number_of(string) >> ((set.shape.digits - place) * bits) & ((1U << bits) - 1);
+    }
+  };
+
+  template <class Block>
+  WW_KERNEL Reader prepare(Block& block) const {
+    return {*this, share_table(block, code_of_symbol)};
+  }
+};
+
+/// The framed text stays in `arena`.
+template <class Backend>
+PackedText frame_set(Backend& backend, const SetFraming& framing, const ByteTable& byte_of_code,
+                     u32 min_bits, size_t reserve, Arena& arena) {
+  const PackedWords packed(backend, framing.length(), framing.shape.max_code(), min_bits, reserve,
+                           arena);
+  backend.launch(PackGroups<SetFraming>{framing, packed.text.bits, packed.of(0, framing.length())});
+  backend.for_each(byte_values, [=] WW_HD(size_t i) {
+    packed.byte_of_code[i] = byte_of_code[static_cast<u32>(i)];
+    packed.write_margins(i);
+  });
+  return packed.text;
+}
+
+}  // namespace warpwheel::detail
