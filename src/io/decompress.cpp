@@ -182,7 +182,7 @@ class ZstdDecoder final : public Decoder {
 class DecodedSource final : public ByteSource {
  public:
   DecodedSource(std::unique_ptr<Decoder> decoder, size_t piece) : decoder_(std::move(decoder)) {
-    ahead_.extend(std::max(piece, largest_bgzf_block));
+    for (Buffer* buffer : {&ahead_, &behind_}) buffer->extend(std::max(piece, largest_bgzf_block));
     read_ahead();
   }
 
@@ -191,8 +191,9 @@ class DecodedSource final : public ByteSource {
       ready_.remove_front(std::exchange(begin_, 0));
     while (ready_.size() - begin_ < count && next_.valid()) {
       const size_t size = next_.get();
-      ready_.append(ahead_.bytes().first(size));
+      std::swap(ahead_, behind_);
       if (size != 0) read_ahead();
+      ready_.append(behind_.bytes().first(size));
     }
     return ready_.bytes().subspan(begin_, std::min(count, ready_.size() - begin_));
   }
@@ -206,7 +207,8 @@ class DecodedSource final : public ByteSource {
   }
 
   std::unique_ptr<Decoder> decoder_;
-  Buffer ahead_;
+  Buffer ahead_;  // the decoder fills this while the other is copied
+  Buffer behind_;
   Buffer ready_;
   size_t begin_ = 0;
   std::future<size_t> next_;  // last, since it waits for the thread that uses the others

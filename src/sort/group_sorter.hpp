@@ -55,7 +55,8 @@ void count_up(Backend& backend, Span<Item> items, u64 first = 0) {
 template <class Backend, class Item>
 class GroupSorter {
  public:
-  static size_t bytes_needed(size_t rows, const Tuning& tuning) {
+  static size_t bytes_needed(size_t rows, const Tuning& given) {
+    const Tuning tuning = given.for_rows(rows);
     const GroupSet::Limits limits(rows, tuning);
     return 2 * GroupSet::bytes_needed(rows, tuning) + rows * (sizeof(Item) + sizeof(u16)) +
            limits.large * sizeof(LargeGroup) + limits.chunks * sizeof(u32) +
@@ -65,8 +66,8 @@ class GroupSorter {
   /// Takes all of `arena`, for arrays of 1 to `max_rows` items.
   GroupSorter(Backend& backend, size_t max_rows, const Tuning& tuning, Arena arena)
       : backend_(backend),
-        current_(max_rows, tuning, arena),
-        next_(max_rows, tuning, arena),
+        current_(max_rows, tuning.for_rows(max_rows), arena),
+        next_(max_rows, current_.tuning, arena),
         scratch_(arena) {
     clear_groups(backend_, current_, next_);
   }

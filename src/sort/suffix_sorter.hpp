@@ -16,6 +16,8 @@ template <class Position, class Backend>
 SuffixOrder<Position> prepare_order(Backend& backend, const PackedText& text, const Framing& blocks,
                                     const Tuning& tuning, size_t reserve, Monitor& monitor,
                                     Arena& arena) {
+  // Each slab streams a spilled text over the bus, so slabs need the storage more than anchors do.
+  if (text.is_spilled) reserve = max_of(reserve, arena.bytes_left());
   monitor.stage("choose anchors");
   const auto anchors = choose_anchors<Position>(backend, text, tuning, reserve, arena);
   monitor.stage("rank anchors");

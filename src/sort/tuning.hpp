@@ -28,6 +28,7 @@ struct Tuning {
   u32 small_group = 64;                 // groups up to this size are ranked by counting; below 256
   u32 bucket_rows = 256;                // a split aims at buckets of this size; half a tile at most
   u32 chunk_rows = 8192;                // rows that one block of a split takes
+  u32 least_chunks = 512;               // chunks shrink, to 1024 rows, so that a sort has this many
   u32 min_symbol_bits = 1;
   u32 anchor_tile = 4096;         // windows that one block takes; a multiple of 64
   u32 max_anchors = ~0U;          // besides the limit that memory sets
@@ -36,6 +37,13 @@ struct Tuning {
   u32 batch_rows = 48 << 20;      // of blocks that are sorted together
   u32 segment_bits = 24;          // log2 of the inverse's segments and batches; from 13 to 24
   u32 walk_bits = 0;              // log2 of the inverse's walk length, from 5; 0 chooses by size
+
+  Tuning for_rows(size_t rows) const {
+    Tuning fitted = *this;
+    while (fitted.chunk_rows >= 2048 && rows / fitted.chunk_rows < least_chunks)
+      fitted.chunk_rows /= 2;
+    return fitted;
+  }
 
   WW_INLINE u32 largest_tile() const { return tile_rows(tile_classes - 1); }
 
@@ -57,6 +65,7 @@ inline Tuning cpu_tuning() {
   Tuning tuning;
   tuning.bucket_rows = 768;
   tuning.chunk_rows = 24576;
+  tuning.least_chunks = 32;
 
   return tuning;
 }
