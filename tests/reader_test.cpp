@@ -108,6 +108,9 @@ TEST(Reader, WrongRecordsAreRefusedByNumberAndName) {
   expect_refusal(">a\nAC\n>b c\nAC>c\nAC\n", "record 2 (b): its sequence holds a '>'");
   expect_refusal(std::string(">a\nAC\0\0\n>b\n", 11),
                  "record 1 (a): its sequence holds the byte 0x00");
+  expect_refusal("@a\nACGTACG\n+\nII\n@b\nA\n+\nI\n",
+                 "record 1 (a): it has 7 bases but 2 qualities");
+  expect_refusal(">a\nAC\n+\nII\n", "record 1 (a): a line of its sequence starts with '+'");
   expect_refusal(">a\rACGT\r>b\rAC\r", "record 1 (a): its header holds a CR");
 }
 

@@ -28,7 +28,7 @@ struct Workload {
   bool lcp = false;
   bool inverse_only = false;  ///< unbwt alone, which can do with less
 
-  /// For set_bwt of this set, or of a smaller one.
+  /// For set_bwt of this set, or of one with no more symbols and no more strings.
   static Workload of(const StringSet& set);
 };
 

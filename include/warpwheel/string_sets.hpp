@@ -20,7 +20,7 @@ enum class SetOrder {
 };
 
 enum class SetAlphabet {
-  /// Letters in either case at 8 bits; A, C, G, T as 0 to 3 at 2 or 4 bits. All else is N.
+  /// A, C, G and T are those letters in either case, or the values 0 to 3. All else is N.
   /// The transform is in the letters "$ACGTN".
   dna,
   /// Values as they are, except `end_marker`, which stands for the terminators in the transform.

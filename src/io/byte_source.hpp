@@ -13,6 +13,8 @@ class ByteSource {
   virtual std::span<const std::uint8_t> peek(size_t count) = 0;
   /// Moves past bytes that peek has shown.
   virtual void skip(size_t count) = 0;
+  /// After peek has thrown InvalidData: how many bytes it can still show.
+  virtual size_t bytes_before_fault() const { return 0; }
 
   std::span<const std::uint8_t> take(size_t count) {
     const auto bytes = peek(count);

@@ -5,7 +5,6 @@
 #include <zstd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 #include <future>
 #include <vector>
@@ -32,8 +31,9 @@ std::uint32_t little_endian(Bytes bytes) {
 class Decoder {
  public:
   virtual ~Decoder() = default;
-  /// Returns how much of `output`, which holds a BGZF block or more, it wrote: 0 only at the end.
-  virtual size_t read(Output output) = 0;
+  /// Counts in `written`, from 0, how much of `output` is sound, also when it throws. `output`
+  /// holds a BGZF block or more, and gets nothing only at the end.
+  virtual void read(Output output, size_t& written) = 0;
 };
 
 void start_member(inflate_state& state) {
@@ -69,8 +69,7 @@ class GzipDecoder final : public Decoder {
         pool_(bgzf_size(source.peek(18)) != 0 ? threads : 1),
         states_(pool_.size()) {}
 
-  size_t read(Output output) override {
-    size_t written = 0;
+  void read(Output output, size_t& written) override {
     while (output.size() - written >= largest_bgzf_block) {
       if (within_member_) {
         written += read_member(output.subspan(written));
@@ -81,7 +80,6 @@ class GzipDecoder final : public Decoder {
         within_member_ = true;
       }
     }
-    return written;
   }
 
  private:
@@ -125,16 +123,19 @@ class GzipDecoder final : public Decoder {
       written += length;
       needs_end_block_ = length != 0;
     }
-    std::atomic<bool> sound = true;
+    std::vector<char> is_corrupt(blocks.size());
     pool_.run(blocks.size(), [&](size_t i, unsigned worker) {
       inflate_state& state = states_[worker];
       start_member(state);
       if (!inflate(state, blocks[i].first, blocks[i].second) ||
           state.block_state != ISAL_BLOCK_FINISH || state.avail_in != 0 || state.avail_out != 0) {
-        sound = false;
+        is_corrupt[i] = 1;
       }
     });
-    if (!sound) throw InvalidData("a BGZF block is corrupt");
+    if (const auto first = std::ranges::find(is_corrupt, 1); first != is_corrupt.end()) {
+      written = blocks[first - is_corrupt.begin()].second.data() - output.data();
+      throw InvalidData("a BGZF block is corrupt");
+    }
     source_.skip(used);
     return !blocks.empty();
   }
@@ -154,7 +155,7 @@ class ZstdDecoder final : public Decoder {
     ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, 31);  // as `zstd --long=31` writes
   }
 
-  size_t read(Output output) override {
+  void read(Output output, size_t& written) override {
     ZSTD_outBuffer target{output.data(), output.size(), 0};
     while (target.pos < target.size) {
       const Bytes input = source_.peek(input_piece);
@@ -166,11 +167,11 @@ class ZstdDecoder final : public Decoder {
         throw InvalidData(fmt::format("the zstd stream is corrupt: {}", ZSTD_getErrorName(status)));
       }
       source_.skip(from.pos);
+      written = target.pos;
       within_frame_ = status != 0;
       if (input.empty() && target.pos == before && within_frame_)
         throw InvalidData("the zstd stream is cut short");
     }
-    return target.pos;
   }
 
  private:
@@ -192,18 +193,27 @@ class DecodedSource final : public ByteSource {
     while (ready_.size() - begin_ < count && next_.valid()) {
       const size_t size = next_.get();
       std::swap(ahead_, behind_);
-      if (size != 0) read_ahead();
+      if (size != 0 && !fault_) read_ahead();
       ready_.append(behind_.bytes().first(size));
     }
+    if (ready_.size() - begin_ < count && fault_) std::rethrow_exception(fault_);
     return ready_.bytes().subspan(begin_, std::min(count, ready_.size() - begin_));
   }
 
   void skip(size_t count) override { begin_ += count; }
+  size_t bytes_before_fault() const override { return ready_.size() - begin_; }
 
  private:
   void read_ahead() {
-    next_ = std::async(std::launch::async | std::launch::deferred,
-                       [this] { return decoder_->read(ahead_.bytes()); });
+    next_ = std::async(std::launch::async | std::launch::deferred, [this] {
+      size_t written = 0;
+      try {
+        decoder_->read(ahead_.bytes(), written);
+      } catch (const InvalidData&) {
+        fault_ = std::current_exception();
+      }
+      return written;
+    });
   }
 
   std::unique_ptr<Decoder> decoder_;
@@ -211,16 +221,17 @@ class DecodedSource final : public ByteSource {
   Buffer behind_;
   Buffer ready_;
   size_t begin_ = 0;
+  std::exception_ptr fault_;  // read only while no thread is ahead
   std::future<size_t> next_;  // last, since it waits for the thread that uses the others
 };
+
+}  // namespace
 
 bool starts_like_zstd(Bytes bytes) {
   const std::uint32_t magic = bytes.size() < 4 ? 0 : little_endian(bytes.first(4));
   return magic == ZSTD_MAGICNUMBER ||
          (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
-
-}  // namespace
 
 bool starts_like_gzip(Bytes bytes) {
   return bytes.size() >= 2 && bytes[0] == 0x1F && bytes[1] == 0x8B;

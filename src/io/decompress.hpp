@@ -8,6 +8,7 @@
 namespace warpwheel::detail {
 
 bool starts_like_gzip(std::span<const std::uint8_t> bytes);
+bool starts_like_zstd(std::span<const std::uint8_t> bytes);
 
 /// What `source` holds, decompressed ahead of its reader on other threads; null if it is not
 /// compressed. Nothing else may use `source` meanwhile. `piece` bytes are decompressed at a time.

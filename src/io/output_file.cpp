@@ -168,6 +168,12 @@ void OutputFile::commit() {
   temporary_.clear();
 }
 
+bool OutputFile::replaces(const std::string& input) const {
+  std::error_code error;
+  return !target_.empty() &&
+         fs::equivalent(input == "-" ? "/proc/self/fd/0" : input, target_, error);
+}
+
 bool OutputFile::collides_with(const OutputFile& other) const {
   if (target_.empty() != other.target_.empty()) return false;
   std::error_code error;
@@ -182,6 +188,10 @@ bool OutputFile::collides_with(const OutputFile& other) const {
 
 OutputFile* OutputSet::open(const std::string& path) {
   OutputFile& file = files.emplace_back(path);
+  for (const std::string& input : inputs_) {
+    if (file.replaces(input))
+      throw InvalidArgument(file.name() + ": it is an input, which the output would destroy");
+  }
   for (const OutputFile& other : files) {
     if (&other != &file && file.collides_with(other))
       throw InvalidArgument(file.name() + ": each output needs a file of its own");

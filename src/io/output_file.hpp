@@ -36,6 +36,7 @@ class OutputFile {
   void seal();
   void commit();
 
+  bool replaces(const std::string& input) const;
   bool collides_with(const OutputFile& other) const;
   const std::string& name() const { return file_.name(); }
 
@@ -58,11 +59,16 @@ class OutputFile {
 /// Outputs of which none appears until all are whole.
 class OutputSet {
  public:
-  /// @throw InvalidArgument if it is the same as an earlier one
+  explicit OutputSet(std::vector<std::string> inputs) : inputs_(std::move(inputs)) {}
+
+  /// @throw InvalidArgument if it is an input, or the same as an earlier output
   OutputFile* open(const std::string& path);
   void commit();
 
   std::list<OutputFile> files;
+
+ private:
+  std::vector<std::string> inputs_;
 };
 
 }  // namespace warpwheel::detail

@@ -94,6 +94,12 @@ void ParsedPart::parse_fasta(std::string_view text, size_t from, size_t to, bool
   for (; auto line = lines.next(); within_line = false) {
     if (!within_line && line->starts_with(byte_order_mark))
       line->remove_prefix(byte_order_mark.size());
+    if (!within_line && (line->starts_with('+') || line->starts_with(';'))) {
+      problem =
+          fmt::format("a line of its sequence starts with '{}', as only qualities and comments do",
+                      line->front());
+      break;
+    }
     if (within_line || !line->starts_with('>')) {
       add_letters(trimmed(*line));
     } else if (!add_header(*line)) {
@@ -120,10 +126,12 @@ bool ParsedPart::parse_record(Lines& lines, bool keeps_qualities) {
     if (lines.is_all()) problem = "it is cut short " + where;
     return false;
   };
+  size_t longest_line = 0;
   for (;;) {
     const auto line = lines.next();
     if (!line) return cut("before its qualities");
     if (line->starts_with('+')) break;
+    longest_line = std::max(longest_line, trimmed(*line).size());
     add_letters(trimmed(*line));
   }
   const size_t length = letter_count - starts.back();
@@ -133,8 +141,10 @@ bool ParsedPart::parse_record(Lines& lines, bool keeps_qualities) {
     const auto line = lines.next();
     if (!line) return cut(fmt::format("after {} of its {} qualities", found, length));
     const std::string_view part = trimmed(*line);
-    if (found + part.size() > length) {
-      const size_t seen = found != 0 && part.starts_with('@') ? found : found + part.size();
+    const bool is_next_header = found != 0 && part.starts_with('@') &&
+                                (longest_line == length || found + part.size() > length);
+    if (is_next_header || found + part.size() > length) {
+      const size_t seen = is_next_header ? found : found + part.size();
       problem = fmt::format("it has {} bases but {} qualities", length, seen);
       return false;
     }
@@ -153,7 +163,9 @@ void ParsedPart::parse_fastq(std::string_view text, size_t from, size_t to, bool
     if (!trimmed(*line).empty()) {
       if (end >= to) break;
       if (!line->starts_with('@')) {
-        problem = "the line after its qualities is no header; it has too many or too few of them";
+        problem =
+            "the line after its qualities does not start with '@': their number is wrong, or what "
+            "follows is not FASTQ";
         break;
       }
       if (!add_header(*line) || !parse_record(lines, keeps_qualities)) {

@@ -63,7 +63,15 @@ std::string_view SequenceReader::peek(size_t count) {
     const auto bytes = source_.peek(count);
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
   } catch (const InvalidData& error) {
-    throw InvalidData(fmt::format("{}: after record {}: {}", name_, records_, error.what()));
+    const std::string_view sound = peek(source_.bytes_before_fault());
+    if (!sound.empty() && (options_.lines || format_ != SequenceFormat::lines)) {
+      parse(sound, false);
+      count_records();
+    }
+    const std::string place =
+        records_ == 0 ? "at its start"
+                      : fmt::format("in or after record {} ({})", records_, printable(last_name_));
+    throw InvalidData(fmt::format("{}: {}: {}", name_, place, error.what()));
   }
 }
 
@@ -79,10 +87,11 @@ void SequenceReader::find_format() {
     format_ = start[0] == '>' ? SequenceFormat::fasta : SequenceFormat::fastq;
     return;
   }
-  throw InvalidData(fmt::format("{}: it holds no sequences: {}", name_,
-                                start.empty()  ? "it is blank"
-                                : kind.empty() ? "FASTA starts with '>', and FASTQ with '@'"
-                                               : fmt::format("it looks like {}", kind)));
+  throw InvalidData(fmt::format(
+      "{}: it holds no sequences: {}", name_,
+      start.empty()  ? "it is blank"
+      : kind.empty() ? "FASTA starts with '>', and FASTQ with '@', with no comment before"
+                     : fmt::format("it looks like {}", kind)));
 }
 
 bool SequenceReader::read_some(Sequences& out) {
@@ -92,17 +101,23 @@ bool SequenceReader::read_some(Sequences& out) {
   for (;; window *= 2) {
     const std::string_view text = peek(window);
     if (text.empty()) return false;
-    const bool is_all = text.size() < window;
-    parts_used_ = (text.size() - 1) / options_.part_bytes + 1;
-    if (parts_.size() < parts_used_) parts_.resize(parts_used_);
-    const size_t parsed = format_ == SequenceFormat::fastq ? parse_by_records(text, is_all)
-                                                           : parse_by_lines(text, is_all);
-    count_records();
+    const size_t parsed = parse(text, text.size() < window);
+    if (const std::string_view problem = count_records(); !problem.empty()) {
+      throw InvalidData(
+          fmt::format("{}: record {} ({}): {}", name_, records_, printable(last_name_), problem));
+    }
     if (parsed == 0) continue;
     naming(name_, [&] { append_parts(out); });
     source_.skip(parsed);
     return true;
   }
+}
+
+size_t SequenceReader::parse(std::string_view text, bool is_all) {
+  parts_used_ = (text.size() - 1) / options_.part_bytes + 1;
+  if (parts_.size() < parts_used_) parts_.resize(parts_used_);
+  return format_ == SequenceFormat::fastq ? parse_by_records(text, is_all)
+                                          : parse_by_lines(text, is_all);
 }
 
 size_t SequenceReader::parse_by_lines(std::string_view text, bool is_all) {
@@ -147,24 +162,25 @@ size_t SequenceReader::parse_by_lines(std::string_view text, bool is_all) {
 
 size_t SequenceReader::parse_by_records(std::string_view text, bool is_all) {
   const size_t size = options_.part_bytes;
-  const auto parse = [&](size_t i, size_t from) {
+  const auto parse_part = [&](size_t i, size_t from) {
     parts_[i].parse_fastq(text, from, (i + 1) * size, is_all, options_.keeps_qualities);
   };
   pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
-    parse(i, i == 0 ? 0 : guess_fastq_start(text, i * size, (i + 2) * size).value_or(text.size()));
+    parse_part(
+        i, i == 0 ? 0 : guess_fastq_start(text, i * size, (i + 2) * size).value_or(text.size()));
   });
   // A guess stands if the part before ends there.
   size_t used = 1;
   for (; used < parts_used_ && parts_[used - 1].problem.empty() &&
          parts_[used - 1].end >= used * size;
        ++used) {
-    if (parts_[used].begin != parts_[used - 1].end) parse(used, parts_[used - 1].end);
+    if (parts_[used].begin != parts_[used - 1].end) parse_part(used, parts_[used - 1].end);
   }
   parts_used_ = used;
   return parts_[used - 1].end;
 }
 
-void SequenceReader::count_records() {
+std::string_view SequenceReader::count_records() {
   constexpr size_t longest_shown = 60;
   for (const ParsedPart& part : std::span(parts_).first(parts_used_)) {
     records_ += part.starts.size();
@@ -172,13 +188,9 @@ void SequenceReader::count_records() {
       last_name_ = part.headers.back().substr(
           0, std::min(longest_shown, part.headers.back().find_first_of(" \t\r")));
     }
-    if (!part.problem.empty()) refuse(part.problem);
+    if (!part.problem.empty()) return part.problem;
   }
-}
-
-void SequenceReader::refuse(std::string_view cause) const {
-  throw InvalidData(
-      fmt::format("{}: record {} ({}): {}", name_, records_, printable(last_name_), cause));
+  return {};
 }
 
 void SequenceReader::append_parts(Sequences& out) {

@@ -64,11 +64,12 @@ class SequenceReader {
   std::string_view peek(size_t count);
   void find_format();
   /// Returns how much of the text it parsed into the first parts.
+  size_t parse(std::string_view text, bool is_all);
   size_t parse_by_lines(std::string_view text, bool is_all);
   size_t parse_by_records(std::string_view text, bool is_all);
-  void count_records();
+  /// Of the parts, up to their first problem, which it returns.
+  std::string_view count_records();
   void append_parts(Sequences& out);
-  [[noreturn]] void refuse(std::string_view cause) const;
 
   std::unique_ptr<ByteSource> decompressed_;
   ByteSource& source_;

@@ -104,7 +104,7 @@ void transform_blocks(FileJob& job, TextInput& source, OutputFile& output,
 
 Stats bwt_file(const std::string& input, const std::string& output, const BwtFileOptions& format,
                const Options& options) {
-  OutputSet outputs;
+  OutputSet outputs({input});
   OutputFile& file = *outputs.open(output);
   FileJob job({input}, options);
   TextInput source(job.input, format.fasta, job.pool);

@@ -40,6 +40,7 @@ Stats check_suffix_array_file(const std::string& text, const std::string& positi
   InputFile positions_file(positions);
   ThreadPool pool(fasta ? thread_count(options.threads) : 1);
   TextInput source(text_file, fasta, pool);
+  source.hint_at_format(options);
   const Bytes symbols = source.take_all();
   constexpr size_t longest_header = size_t{1} << 20;
   const size_t longest = 8 * symbols.size() + longest_header;

@@ -36,7 +36,7 @@ Stats set_bwt_file(const std::vector<std::string>& inputs, const std::string& ou
   if (format.lines && (format.fmd || format.order == SetOrder::rclo)) {
     throw InvalidArgument("the FMD format and the order rclo are for DNA, not for lines");
   }
-  OutputSet outputs;
+  OutputSet outputs(inputs);
   OutputFile& file = *outputs.open(output);
   OutputFile* const ends_file =
       format.ends_output.empty() ? nullptr : outputs.open(format.ends_output);

@@ -25,8 +25,9 @@ struct SetCodes {
   SetCodes(const SetForm& form, unsigned bits) {
     if (form.alphabet == SetAlphabet::dna) {
       for (u32 symbol = 0; symbol < 256; ++symbol) {
-        const size_t base =
-            bits == 8 ? dna_letters.substr(1, 4).find(static_cast<char>(symbol & ~0x20U)) : symbol;
+        const size_t base = symbol >= 16
+                                ? dna_letters.substr(1, 4).find(static_cast<char>(symbol & ~0x20U))
+                                : symbol;
         code_of_symbol[symbol] = static_cast<u8>(std::min<size_t>(base, 4) + 1);
       }
       std::ranges::copy(dna_letters, byte_of_code.values);
@@ -119,6 +120,8 @@ Workload Workload::of(const StringSet& set) {
 }
 
 void Sorter::State::set_bwt(const StringSet& set, const SetRequest& request) {
+  if (Workload::of(set).max_length > max_length)
+    throw InvalidArgument("the set is too large for this Sorter: make one for Workload::of(set)");
   run(Workload::of(set), request.shape.rows(),
       {request.symbols.data, request.offsets.data(), request.transform.memory, request.ends,
        request.strings.target.memory, request.string_offsets.target.memory},
@@ -161,7 +164,8 @@ void Sorter::recover_set(std::span<const u8> transform, std::span<const SetEnd> 
   if (state_->run({n, Form::plain, false, true}, n, {}, [&](Engine& engine, Monitor& monitor) {
         return !engine.inverse(request, monitor);
       })) {
-    throw InvalidData("these bytes and ends are not the BWT of any set");
+    throw InvalidData(
+        "these bytes and ends are not the BWT of any set; a file's last LF is no part of it");
   }
   translate(strings, strings, codes.byte_of_code, state_->stats.threads);
 }

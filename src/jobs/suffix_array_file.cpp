@@ -45,7 +45,7 @@ Stats suffix_array_file(const std::string& input, const std::string& output,
   }
   if (format.fasta && format.symbol_bits != 8)
     throw InvalidArgument("the letters of sequences are 8 bits wide");
-  OutputSet outputs;
+  OutputSet outputs({input});
   OutputFile* const positions_file = outputs.open(output);
   OutputFile* const lcp_file =
       format.lcp_output.empty() ? nullptr : outputs.open(format.lcp_output);

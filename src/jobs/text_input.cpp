@@ -12,6 +12,7 @@ namespace {
 /// A header, and then a line of letters alone.
 bool starts_like_sequences(std::string_view text) {
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
   const size_t header_end = text.find('\n');
   if (header_end == std::string_view::npos || (text[0] != '>' && text[0] != '@')) return false;
   text = text.substr(header_end + 1);
@@ -30,17 +31,16 @@ TextInput::TextInput(InputFile& file, bool fasta, ThreadPool& pool) : file_(file
 void TextInput::hint_at_format(const Options& options) {
   if (reader_) return;
   const auto start = file_.peek(4096);
-  const bool is_gzip = starts_like_gzip(start);
-  if (!is_gzip &&
+  const char* compression = starts_like_gzip(start)   ? "gzip"
+                            : starts_like_zstd(start) ? "zstd"
+                                                      : nullptr;
+  if (compression == nullptr &&
       !starts_like_sequences({reinterpret_cast<const char*>(start.data()), start.size()}))
     return;
   warn(options,
        fmt::format(
-           "{} looks like {}, but is sorted as bytes; --fasta sorts the letters of sequences",
-           file_.name(),
-           is_gzip           ? "gzip"
-           : start[0] == '@' ? "FASTQ"
-                             : "FASTA"));
+           "{} looks like {}, but is sorted as bytes; --fasta takes the letters of sequences",
+           file_.name(), compression != nullptr ? compression : "FASTA or FASTQ"));
 }
 
 std::span<const u8> TextInput::take(size_t count) {

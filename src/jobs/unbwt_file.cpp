@@ -158,7 +158,7 @@ Stats unbwt_file(const std::string& input, const std::string& output,
   if (format.block_size != 0 && input == "-" && format.primaries_input == "-") {
     throw InvalidArgument("the blocks and their primary indexes cannot both be standard input");
   }
-  OutputSet outputs;
+  OutputSet outputs({input, format.primaries_input});
   OutputFile& file = *outputs.open(output);
   FileJob job({input}, options);
   if (format.block_size != 0) {

@@ -38,9 +38,10 @@ class Outputs(ProgramTest):
             self.succeeds("sa", "in", "-o", "/dev/stdout", stdout=log)
         self.assertEqual(Path("out").read_bytes(), b"earlier" + BANANA)
 
-    def test_the_output_may_be_the_input(self):
-        self.succeeds("sa", "in", "-o", "in")
-        self.assertEqual(Path("in").read_bytes(), BANANA)
+    def test_an_input_is_never_replaced(self):
+        os.symlink("in", "link")
+        self.fails("in: it is an input", "sa", "in", "-o", "in")
+        self.fails("link: it is an input", "set-bwt", "in", "-o", "out", "--ends", "link")
 
     def test_a_full_disk(self):
         self.fails("/dev/full: cannot write: No space", "sa", "in", "-o", "/dev/full")

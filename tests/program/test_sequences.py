@@ -106,7 +106,10 @@ class Reading(ProgramTest):
     def test_no_cut_passes_for_a_shorter_file(self):
         for whole in (gzip.compress(TINY), b"".join(bgzf_blocks(TINY)), zstd(TINY)):
             for size in range(len(whole)):
-                self.refuses("after record \\d+: .*cut short|no sequences", whole[:size])
+                self.refuses("cut short|no sequences", whole[:size])
+        data = reads(3000)
+        self.refuses(r"record 3000 \(r2999\): .*cut short", gzip.compress(data)[:-1])
+        self.refuses(r"record 3000 \(r2999\): .*end block", b"".join(bgzf_blocks(data)[:-1]))
 
     def test_corrupt_streams(self):
         data = reads(1000)
