@@ -47,7 +47,7 @@ SetResult by_brute_force(const Strings& records, const SetForm& form) {
   const Strings strings = numbered_strings(records, form);
   const bool dna = form.alphabet == SetAlphabet::dna;
   const char marker = dna ? '$' : static_cast<char>(form.end_marker);
-  const auto letter = [&](char rank) { return dna ? "$ACGTN"[static_cast<int>(rank)] : rank; };
+  const auto letter = [&](char rank) { return dna ? "$ACGTN"[static_cast<u8>(rank)] : rank; };
   SetResult result;
   std::vector<std::pair<std::string_view, u32>> rows;
   for (u32 i = 0; i < strings.size(); ++i) {

@@ -94,8 +94,7 @@ TEST_P(Library, ACallStoppedAtAnyPointLeavesItsInput) {
   const Transform right = transform_by_divsufsort(text);
   Sorter sorter(text.size(), stopping);
   Text buffer = text;
-  const auto retry = [&](const auto& call) {
-    const Text input = buffer;
+  const auto retry = [&](const Text& input, const auto& call) {
     for (int attempt = 0;; ++attempt) {
       reports_left = attempt;
       try {
@@ -106,9 +105,9 @@ TEST_P(Library, ACallStoppedAtAnyPointLeavesItsInput) {
       }
     }
   };
-  EXPECT_GT(retry([&] { sorter.bwt(buffer, buffer); }), 3);
+  EXPECT_GT(retry(text, [&] { sorter.bwt(buffer, buffer); }), 3);
   EXPECT_EQ(buffer, right.bytes);
-  EXPECT_GT(retry([&] { sorter.unbwt(buffer, buffer, right.primary); }), 2);
+  EXPECT_GT(retry(right.bytes, [&] { sorter.unbwt(buffer, buffer, right.primary); }), 2);
   EXPECT_EQ(buffer, text);
 }
 

@@ -108,6 +108,8 @@ class TransformWriter {
     sorting_ = arena.take<u8>(rows);
     travelling_ = arena.take<u8>(rows);
     if (zero_row_at_ == nullptr) return;
+    is_one_slab_ = rows == text.length;
+    if (is_one_slab_) return;
     const Span<u8> last = last_symbol_ = arena.take<u8>(1);
     backend_.for_each(1, [=] WW_HD(size_t) { last[0] = text.byte_of_code[text.code_before(0)]; });
   }
@@ -118,6 +120,7 @@ class TransformWriter {
   void write(u64 first_row, size_t rows) {
     if (!target_.is_wanted()) return;
 
+    if (is_one_slab_) return write_whole();
     std::swap(sorting_, travelling_);
     if (zero_row_at_ == nullptr)
       return send(backend_, target_, first_row, travelling_.subspan(0, rows));
@@ -130,6 +133,20 @@ class TransformWriter {
     send(backend_, target_, first_row + skipped, travelling_.subspan(skipped, rows - skipped));
   }
 
+  /// One copy in place of three, which counts on a short text.
+  void write_whole() {
+    const Span<const u8> rows = sorting_;
+    const Span<u8> whole = travelling_;
+    const u64* const zero_row = zero_row_at_;
+    backend_.for_each(ceil_div<size_t>(rows.size(), 4), [=] WW_HD(size_t i) {
+      for (size_t row = 4 * i; row < 4 * i + 4 && row < rows.size(); ++row) {
+        whole[row] = rows[row == 0 ? *zero_row : row <= *zero_row ? row - 1 : row];
+      }
+    });
+    zero_row_ = backend_.read(zero_row);
+    send(backend_, target_, 0, whole);
+  }
+
   u64 primary() const { return zero_row_ + 1; }
 
  private:
@@ -138,6 +155,7 @@ class TransformWriter {
 
   const u64* zero_row_at_;
   u64 zero_row_ = not_yet;
+  bool is_one_slab_ = false;
   Span<u8> sorting_;
   Span<u8> travelling_;
   Span<u8> last_symbol_;

@@ -34,9 +34,9 @@ class ParsedPart::Lines {
 
   /// Without its LF. Nothing at the end, or for a line that may go on beyond the text.
   std::optional<std::string_view> next() {
-    const size_t end = text_.find('\n', at);
-    if (at == text_.size() || (end == std::string_view::npos && !is_all_)) return std::nullopt;
-    const std::string_view line = text_.substr(at, end - at);
+    const size_t feed = text_.find('\n', at);
+    if (at == text_.size() || (feed == std::string_view::npos && !is_all_)) return std::nullopt;
+    const std::string_view line = text_.substr(at, feed - at);
     at = std::min(text_.size(), at + line.size() + 1);
     return line;
   }

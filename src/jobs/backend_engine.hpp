@@ -19,7 +19,7 @@ class BackendEngine final : public Engine {
         tuning_(fit_to_shared_memory(setup.tuning, backend_.shared_limit())) {}
 
   u64 forward(const ForwardRequest& request, Monitor& monitor) override {
-    Call call(backend_, monitor);
+    Call call(backend_, monitor, request.text.length >= least_timed_length);
     return run_forward<Narrow>(backend_, request, tuning_, call, backend_.arena());
   }
 
@@ -57,13 +57,16 @@ class BackendEngine final : public Engine {
   }
 
  private:
+  /// On shorter texts, waiting between the stages would itself be a good part of their time.
+  static constexpr u64 least_timed_length = 16 << 20;
+
   /// Holds the back end for a call, and lets queued work finish so that it counts in its own stage.
   class Call final : public Monitor {
    public:
-    Call(Backend& backend, Monitor& monitor)
-        : backend_(backend), scope_(backend), monitor_(monitor) {}
+    Call(Backend& backend, Monitor& monitor, bool waits = true)
+        : backend_(backend), scope_(backend), monitor_(monitor), waits_(waits) {}
     void stage(std::string_view name) override {
-      backend_.finish();
+      if (waits_) backend_.finish();
       monitor_.stage(name);
     }
     void progress(double fraction) override { monitor_.progress(fraction); }
@@ -72,6 +75,7 @@ class BackendEngine final : public Engine {
     Backend& backend_;
     typename Backend::Scope scope_;
     Monitor& monitor_;
+    bool waits_;
   };
 
   template <class Index>

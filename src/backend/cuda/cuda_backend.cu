@@ -9,11 +9,16 @@ namespace {
 /// Below this, the runtime's own copy of pageable memory is as fast as waking threads.
 constexpr size_t least_staged_bytes = size_t{1} << 20;
 
-__global__ void post_kernel(u32* source, u32* mailbox, u32 words, bool clear) {
+/// The ticket after the words tells the host that they have arrived.
+__global__ void post_kernel(u32* source, u32* mailbox, u32 words, bool clear, u32* arrived,
+                            u32 ticket) {
   for (u32 i = threadIdx.x; i < words; i += blockDim.x) {
     mailbox[i] = source[i];
     if (clear) source[i] = 0;
   }
+  __threadfence_system();
+  __syncthreads();
+  if (threadIdx.x == 0) *static_cast<volatile u32*>(arrived) = ticket;
 }
 
 u32 attribute(cudaDeviceAttr which, int gpu) {
@@ -49,13 +54,14 @@ CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu)
       shared_per_processor_(attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor, gpu)),
       storage_bytes_(storage_bytes),
       storage_(allocate_on_device(storage_bytes)),
-      mailbox_(allocate_pinned(mailbox_bytes)),
+      mailbox_(allocate_pinned(mailbox_bytes + sizeof(u32))),
       stream_(make_stream(cudaStreamDefault)),  // so it waits for the caller's default stream
       upload_stream_(make_stream(cudaStreamDefault)),
       download_stream_(make_stream()),
       event_(make_event()),
       spill_(allocate_spill),
       staging_(gpu, threads, storage_bytes / 8) {
+  *arrived() = ticket_;
   if (KernelTrace::is_wanted()) trace_.emplace();
 }
 
@@ -146,15 +152,24 @@ void CudaBackend::finish() {
 }
 
 void CudaBackend::post(void* source, u32 words, bool clear) {
-  post_kernel<<<1, 256, 0, stream_.get()>>>(static_cast<u32*>(source),
-                                            static_cast<u32*>(mailbox_.get()), words, clear);
+  post_kernel<<<1, words <= 32 ? 32 : 256, 0, stream_.get()>>>(static_cast<u32*>(source),
+                                                               static_cast<u32*>(mailbox_.get()),
+                                                               words, clear, arrived(), ++ticket_);
   check(cudaGetLastError());
-  check(cudaEventRecord(event_.get(), stream_.get()));
   busy_ = false;  // receive waits for everything up to here
 }
 
 const void* CudaBackend::receive() {
-  check(cudaEventSynchronize(event_.get()));
+  // Watching the mailbox is quicker than an event. The stream is asked only to learn of errors.
+  for (u32 looks = 1; __atomic_load_n(arrived(), __ATOMIC_ACQUIRE) != ticket_; ++looks) {
+    if (looks % (1U << 20) != 0) continue;
+    const cudaError_t status = cudaStreamQuery(stream_.get());
+    if (status == cudaErrorNotReady) {
+      cudaGetLastError();
+    } else {
+      check(status);
+    }
+  }
   return mailbox_.get();
 }
 

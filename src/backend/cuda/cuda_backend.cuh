@@ -129,6 +129,7 @@ class CudaBackend {
   /// A kernel writes small results to the host: a copy would queue behind a slab's download.
   void post(void* source, u32 words, bool clear);
   const void* receive();
+  u32* arrived() const { return static_cast<u32*>(mailbox_.get()) + mailbox_bytes / sizeof(u32); }
   /// @throw DeviceError if no launch can have so many
   static u32 grid_size(size_t blocks);
   void before_launch(const std::type_info& kernel);
@@ -146,6 +147,7 @@ class CudaBackend {
   Stream upload_stream_;
   Stream download_stream_;
   Event event_;
+  u32 ticket_ = 0;     // of the last post
   bool busy_ = false;  // work may be left on stream_
   bool staged_uploads_ = false;
   Spill spill_;

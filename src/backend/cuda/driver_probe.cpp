@@ -54,7 +54,9 @@ std::optional<int> gpu_holding(const void* address) {
   constexpr int device_memory = 2;
   const auto attribute = [&](int which) {
     std::int64_t value = 0;
-    call_driver("cuPointerGetAttribute", &value, which, address);
+    void* result = &value;
+    // Unlike the singular call, this one takes host memory without an error.
+    call_driver("cuPointerGetAttributes", 1U, &which, &result, address);
     return static_cast<int>(value);
   };
   if (attribute(memory_type) != device_memory || attribute(is_managed) != 0) return std::nullopt;
