@@ -58,7 +58,7 @@ add_library(warpwheel::warpwheel ALIAS warpwheel)
 target_include_directories(warpwheel PUBLIC include PRIVATE src)
 target_compile_features(warpwheel INTERFACE cxx_std_20)
 target_compile_definitions(warpwheel PRIVATE WARPWHEEL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpwheel PRIVATE warpwheel_flags fmt::fmt-header-only Threads::Threads
+target_link_libraries(warpwheel PRIVATE warpwheel_flags ${WARPWHEEL_FMT} Threads::Threads
                                         ${ISAL_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(warpwheel SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${ISAL_INCLUDE_DIR}
                            ${ZSTD_INCLUDE_DIR})

@@ -12,6 +12,6 @@ add_executable(warpwheel_program
   terminal.cpp
   unbwt.cpp)
 set_target_properties(warpwheel_program PROPERTIES OUTPUT_NAME warpwheel)
-target_link_libraries(warpwheel_program PRIVATE warpwheel warpwheel_flags fmt::fmt-header-only
+target_link_libraries(warpwheel_program PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT}
                                                 CLI11::CLI11)
 install(TARGETS warpwheel_program)

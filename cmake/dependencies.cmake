@@ -8,6 +8,11 @@ endfunction()
 find_package(Threads REQUIRED)
 find_package(fmt QUIET)
 warpwheel_require(fmt_FOUND fmt libfmt-dev)
+if(WARPWHEEL_SANITIZE)
+  set(WARPWHEEL_FMT fmt::fmt)  # instrumenting it in every file would take minutes
+else()
+  set(WARPWHEEL_FMT fmt::fmt-header-only)
+endif()
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
 warpwheel_require(XXHASH_INCLUDE_DIR xxHash libxxhash-dev)
 

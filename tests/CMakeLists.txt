@@ -21,7 +21,7 @@ add_executable(warpwheel_tests
   support/texts.cpp)
 target_include_directories(warpwheel_tests PRIVATE . ../src)
 target_compile_definitions(warpwheel_tests PRIVATE WARPWHEEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(warpwheel_tests PRIVATE warpwheel warpwheel_flags fmt::fmt-header-only
+target_link_libraries(warpwheel_tests PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT}
                                               GTest::gtest_main ${DIVSUFSORT_LIBRARY})
 if(WARPWHEEL_HAS_CUDA)
   target_sources(warpwheel_tests PRIVATE gpu_memory_test.cpp huge_test.cpp)

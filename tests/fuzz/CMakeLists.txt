@@ -6,7 +6,7 @@ foreach(source formats/checksum formats/container io/decompress io/host io/mappi
 endforeach()
 add_library(warpwheel_fuzzing INTERFACE)
 target_include_directories(warpwheel_fuzzing INTERFACE .. ../../src ../../include)
-target_link_libraries(warpwheel_fuzzing INTERFACE warpwheel_flags fmt::fmt-header-only
+target_link_libraries(warpwheel_fuzzing INTERFACE warpwheel_flags ${WARPWHEEL_FMT}
                                                   Threads::Threads ${ISAL_LIBRARY} ${ZSTD_LIBRARY})
 target_link_libraries(warpwheel_parsers PRIVATE warpwheel_fuzzing)
 set_target_properties(warpwheel_parsers PROPERTIES EXCLUDE_FROM_ALL ON)
