@@ -6,16 +6,13 @@
 #include <cstring>
 #include <string_view>
 
+#include "io/byte_source.hpp"
 #include "warpwheel/error.hpp"
 
 namespace warpwheel::detail {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
-
-std::string_view as_text(std::span<const std::uint8_t> bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
 
 }  // namespace
 

@@ -3,8 +3,13 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace warpwheel::detail {
+
+inline std::string_view as_text(std::span<const std::uint8_t> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 class ByteSource {
  public:

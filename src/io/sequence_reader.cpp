@@ -60,8 +60,7 @@ SequenceReader::SequenceReader(ByteSource& file, std::string name, ThreadPool& p
 
 std::string_view SequenceReader::peek(size_t count) {
   try {
-    const auto bytes = source_.peek(count);
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+    return as_text(source_.peek(count));
   } catch (const InvalidData& error) {
     const std::string_view sound = peek(source_.bytes_before_fault());
     if (!sound.empty() && (options_.lines || format_ != SequenceFormat::lines)) {

@@ -58,8 +58,6 @@ class SequenceReader {
   /// call. If `out` was cleared meanwhile, its further letters come before the first offset.
   bool read_some(Sequences& out);
 
-  SequenceFormat format() const { return format_; }
-
  private:
   std::string_view peek(size_t count);
   void find_format();

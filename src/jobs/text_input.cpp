@@ -34,9 +34,7 @@ void TextInput::hint_at_format(const Options& options) {
   const char* compression = starts_like_gzip(start)   ? "gzip"
                             : starts_like_zstd(start) ? "zstd"
                                                       : nullptr;
-  if (compression == nullptr &&
-      !starts_like_sequences({reinterpret_cast<const char*>(start.data()), start.size()}))
-    return;
+  if (compression == nullptr && !starts_like_sequences(as_text(start))) return;
   warn(options,
        fmt::format(
            "{} looks like {}, but is sorted as bytes; --fasta takes the letters of sequences",

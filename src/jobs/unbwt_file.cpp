@@ -112,10 +112,7 @@ class PrimaryReader {
   }
 
  private:
-  std::string_view ahead() {
-    const Bytes bytes = file_.peek(64);
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-  }
+  std::string_view ahead() { return as_text(file_.peek(64)); }
 
   InputFile file_;
   u64 line_ = 1;
