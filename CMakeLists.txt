@@ -7,6 +7,7 @@ option(WARPWHEEL_PROGRAM "Build the warpwheel program" ${PROJECT_IS_TOP_LEVEL})
 option(WARPWHEEL_TESTS "Build the tests" OFF)
 option(WARPWHEEL_BENCHMARKS "Build the benchmark" OFF)
 option(WARPWHEEL_WERROR "Treat warnings as errors" OFF)
+option(WARPWHEEL_SHARED_FMT "Link to the fmt library, which builds faster than compiling it in" OFF)
 set(WARPWHEEL_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -28,32 +29,50 @@ include(cmake/flags.cmake)
 
 add_library(warpwheel STATIC
   src/backend/cuda/driver_probe.cpp
+  src/fm/index_builder.cpp
+  src/fm/sorted_bases.cpp
+  src/formats/bowtie2.cpp
+  src/formats/bwa.cpp
+  src/formats/bwa_mem2.cpp
   src/formats/checksum.cpp
   src/formats/container.cpp
   src/formats/fmd.cpp
   src/formats/npy.cpp
+  src/formats/wwi.cpp
   src/io/decompress.cpp
   src/io/descriptor.cpp
   src/io/host.cpp
   src/io/input_file.cpp
   src/io/mapping.cpp
   src/io/output_file.cpp
+  src/io/reserved_output.cpp
   src/io/sequence_parser.cpp
   src/io/sequence_reader.cpp
+  src/io/sequences.cpp
+  src/io/text_output.cpp
   src/io/thread_pool.cpp
   src/jobs/bwt_file.cpp
   src/jobs/check.cpp
   src/jobs/check_file.cpp
   src/jobs/cpu_engine.cpp
+  src/jobs/cpu_searcher.cpp
   src/jobs/device.cpp
   src/jobs/file_job.cpp
+  src/jobs/index.cpp
+  src/jobs/index_file.cpp
+  src/jobs/index_locate.cpp
+  src/jobs/index_search.cpp
+  src/jobs/index_writers.cpp
   src/jobs/placement.cpp
+  src/jobs/search_file.cpp
   src/jobs/set_bwt_file.cpp
   src/jobs/sorter.cpp
   src/jobs/sorter_sets.cpp
   src/jobs/suffix_array_file.cpp
   src/jobs/text_input.cpp
-  src/jobs/unbwt_file.cpp)
+  src/jobs/unbwt_file.cpp
+  src/text/packed_bases.cpp
+  src/text/reference.cpp)
 add_library(warpwheel::warpwheel ALIAS warpwheel)
 target_include_directories(warpwheel PUBLIC include PRIVATE src)
 target_compile_features(warpwheel INTERFACE cxx_std_20)
@@ -69,7 +88,8 @@ if(WARPWHEEL_HAS_CUDA)
     src/backend/cuda/kernel_trace.cpp
     src/backend/cuda/runtime.cpp
     src/backend/cuda/staging.cpp
-    src/jobs/cuda_engine.cu)
+    src/jobs/cuda_engine.cu
+    src/jobs/cuda_searcher.cu)
   target_link_libraries(warpwheel PRIVATE CUDA::cudart_static)
 else()
   target_sources(warpwheel PRIVATE src/jobs/without_cuda.cpp)

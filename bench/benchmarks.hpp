@@ -25,5 +25,7 @@ void time_under_budgets(const std::filesystem::path& file, const Budgets& budget
 void time_lcp(const std::filesystem::path& file, const Budgets& budgets);
 void time_blocks(const std::filesystem::path& file, size_t block_size);
 void time_reading(const std::filesystem::path& file, unsigned threads);
+/// Of 2^24 patterns from random places in the index, on both strands.
+void time_counting(const std::filesystem::path& prefix, size_t length);
 
 }  // namespace warpwheel::bench

@@ -54,6 +54,9 @@ int run(int argc, char** argv) {
   blocks->add_option("--block-size", block_size);
   CLI::App* reading = add("read", "the sequence reader");
   reading->add_option("--threads", threads)->required();
+  size_t pattern_length = 32;
+  CLI::App* counting = add("count", "patterns in a native index; the size is their number");
+  counting->add_option("--length", pattern_length);
   CLI11_PARSE(app, argc, argv);
 
   const Files files(names.begin(), names.end());
@@ -63,6 +66,7 @@ int run(int argc, char** argv) {
   for (const auto& file : files) {
     if (*large) time_under_budgets(file, budgets, both_strands, inverse);
     if (*reading) time_reading(file, threads);
+    if (*counting) time_counting(file, pattern_length);
     if (*lcp) time_lcp(file, budgets);
     if (*blocks) time_blocks(file, parse_size(block_size));
   }

@@ -1,11 +1,16 @@
 add_executable(warpwheel_program
+  bowtie2_build_link.cpp
+  bwa_link.cpp
   bwt.cpp
   check.cpp
   command_line.cpp
+  index.cpp
   info.cpp
+  links.cpp
   main.cpp
   progress_line.cpp
   sa.cpp
+  search.cpp
   set_bwt.cpp
   signals.cpp
   stats_json.cpp

@@ -26,6 +26,8 @@ class Syntax {
   virtual void inputs(const char* name, std::vector<std::string>& paths, const char* help) = 0;
   /// The required -o.
   virtual void output(std::string& path, const char* help) = 0;
+  /// A -o that may be left out, for standard output.
+  virtual void optional_output(std::string& path, const char* help) = 0;
   /// An option that names a further file.
   virtual void file(const char* name, std::string& path, const char* help) = 0;
   virtual void flag(const char* name, bool& value, const char* help) = 0;
@@ -51,17 +53,29 @@ std::unique_ptr<Command> make_sa_command();
 std::unique_ptr<Command> make_bwt_command();
 std::unique_ptr<Command> make_unbwt_command();
 std::unique_ptr<Command> make_set_bwt_command();
+std::unique_ptr<Command> make_index_command();
+std::unique_ptr<Command> make_count_command();
+std::unique_ptr<Command> make_locate_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_info_command();
 
 /// Decimal digits alone. @throw UsageError
 std::uint64_t parse_number(const std::string& text);
+unsigned parse_number(const std::string& text, unsigned least, unsigned most);
+
+/// Empty parts included.
+std::vector<std::string> split(std::string_view text, char separator);
 
 /// The place of `text` among `choices`. @throw UsageError
 size_t choose(const std::string& text, std::initializer_list<std::string_view> choices);
 
 /// A size that is not 0. @throw UsageError, InvalidArgument
 std::uint64_t parse_block_size(const std::string& text);
+
+constexpr unsigned max_threads = 4096;
+
+/// Calls `run` with a line of progress, and with warnings printed.
+Stats run_reporting(Context context, const std::function<Stats(const Context&)>& run);
 
 /// Parses the arguments and runs their command, or prints the help that they ask for.
 void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv);

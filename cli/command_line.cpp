@@ -14,8 +14,6 @@
 namespace warpwheel::cli {
 namespace {
 
-constexpr unsigned max_threads = 4096;
-
 class Subcommand final : public Syntax {
  public:
   Subcommand(CLI::App& program, Command& command)
@@ -26,11 +24,7 @@ class Subcommand final : public Syntax {
            [this](const std::string& name) { context_.options.device = Device::parse(name); });
     option("--threads", "N", "CPU threads (default: as many as this process may use)",
            [this](const std::string& text) {
-             const std::uint64_t threads = parse_number(text);
-             if (threads < 1 || threads > max_threads) {
-               throw UsageError(fmt::format("must be from 1 to {}", max_threads));
-             }
-             context_.options.threads = static_cast<unsigned>(threads);
+             context_.options.threads = parse_number(text, 1, max_threads);
            });
     option("--memory", "SIZE", "cap on working memory, as in 10G (default: $WARPWHEEL_MEMORY)",
            [this](const std::string& text) { context_.options.memory = parse_size(text); });
@@ -62,6 +56,12 @@ class Subcommand final : public Syntax {
 
   void output(std::string& path, const char* help) override {
     app_.add_option("-o,--output", path, help)->required()->type_name("OUT");
+    files_.push_back(&path);
+  }
+
+  void optional_output(std::string& path, const char* help) override {
+    path = "-";
+    app_.add_option("-o,--output", path, help)->type_name("OUT");
     files_.push_back(&path);
   }
 
@@ -122,12 +122,7 @@ class Subcommand final : public Syntax {
   }
 
   Stats run_with_progress() {
-    ProgressLine line(!context_.quiet);
-    context_.options.on_progress = [&](const Progress& progress) { line.update(progress); };
-    context_.options.on_warning = [&](std::string_view warning) {
-      if (!context_.quiet) print_diagnostic(fmt::format("warning: {}", warning));
-    };
-    return command_.run(context_);
+    return run_reporting(context_, [&](const Context& context) { return command_.run(context); });
   }
 
   CLI::App& app_;
@@ -150,6 +145,28 @@ std::uint64_t parse_number(const std::string& text) {
   return number;
 }
 
+unsigned parse_number(const std::string& text, unsigned least, unsigned most) {
+  const std::uint64_t number = parse_number(text);
+  if (number < least || number > most)
+    throw UsageError(fmt::format("must be from {} to {}", least, most));
+  return static_cast<unsigned>(number);
+}
+
+Stats run_reporting(Context context, const std::function<Stats(const Context&)>& run) {
+  ProgressLine line(!context.quiet);
+  context.options.on_progress = [&](const Progress& progress) { line.update(progress); };
+  context.options.on_warning = [&](std::string_view warning) {
+    if (!context.quiet) print_diagnostic(fmt::format("warning: {}", warning));
+  };
+  return run(context);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char c : text) c == separator ? void(parts.emplace_back()) : parts.back().push_back(c);
+  return parts;
+}
+
 size_t choose(const std::string& text, std::initializer_list<std::string_view> choices) {
   const auto* found = std::find(choices.begin(), choices.end(), text);
   if (found == choices.end())
@@ -165,8 +182,9 @@ std::uint64_t parse_block_size(const std::string& text) {
 
 void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int argc,
                       char** argv) {
-  CLI::App program("Suffix arrays and the Burrows-Wheeler transform, on the GPU or the CPU.",
-                   "warpwheel");
+  CLI::App program(
+      "Suffix arrays, the Burrows-Wheeler transform and genome indexes, on the GPU or the CPU.",
+      "warpwheel");
   program.set_version_flag("--version", fmt::format("warpwheel {}", version()));
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(26);
@@ -176,6 +194,7 @@ void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int
       "Examples:\n"
       "  warpwheel bwt book.txt -o book.bwt\n"
       "  warpwheel unbwt book.bwt -o book.copy\n"
+      "  warpwheel index genome.fa -o genome --format bwa\n"
       "  warpwheel sa --help");
   const std::string first = argc > 1 ? argv[1] : "-h";
   if (first.starts_with('-') && first != "-h" && first != "--help" && first != "--version") {

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "command.hpp"
+#include "links.hpp"
 #include "signals.hpp"
 #include "terminal.hpp"
 
@@ -20,11 +21,17 @@ void prepare_process() {
 }
 
 int run(int argc, char** argv) {
-  prepare_process();
   try {
+    const Link link = find_link(argc, argv);
+    prepare_process();
+    if (link != nullptr) {
+      link(argc, argv);
+      return 0;
+    }
     std::vector<std::unique_ptr<Command>> commands;
     for (const auto make : {make_sa_command, make_bwt_command, make_unbwt_command,
-                            make_set_bwt_command, make_check_command, make_info_command}) {
+                            make_set_bwt_command, make_index_command, make_count_command,
+                            make_locate_command, make_check_command, make_info_command}) {
       commands.push_back(make());
     }
     run_command_line(commands, argc, argv);

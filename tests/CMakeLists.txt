@@ -10,6 +10,7 @@ add_executable(warpwheel_tests
   fmd_test.cpp
   forms_test.cpp
   host_test.cpp
+  index_test.cpp
   inverse_test.cpp
   reader_test.cpp
   sets_test.cpp
@@ -17,7 +18,9 @@ add_executable(warpwheel_tests
   sorter_test.cpp
   support/engines.cpp
   support/oracles.cpp
+  support/search_cases.cpp
   support/shuffled_engine.cpp
+  support/shuffled_searcher.cpp
   support/texts.cpp)
 target_include_directories(warpwheel_tests PRIVATE . ../src)
 target_compile_definitions(warpwheel_tests PRIVATE WARPWHEEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

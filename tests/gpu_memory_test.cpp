@@ -1,6 +1,7 @@
 // Buffers in pinned, managed and GPU memory.
 #include "backend/cuda/runtime.hpp"
 #include "support/engines.hpp"
+#include "support/search_cases.hpp"
 #include "warpwheel/warpwheel.hpp"
 
 namespace warpwheel::test {
@@ -41,6 +42,30 @@ class Buffer {
 };
 
 class GpuMemory : public BackendTest {};
+
+TEST_P(GpuMemory, SearchesFollowTheirBuffers) {
+  Random random(1);
+  const SearchCase given(random, 20000, false);
+  const SearchOptions search{.mismatches = 1};
+  for (const Memory kind : {Memory::device, Memory::pinned, Memory::managed}) {
+    Index index = Index::build(given.named(), {}, {Device::parse("auto")});
+    const Buffer letters(kind, given.letters);
+    const Buffer offsets(kind, given.offsets);
+    const Buffer counts(kind, std::vector<u64>(given.patterns().size()));
+    index.count({letters.span, offsets.span}, counts.span, search);
+    EXPECT_EQ(counts.values(), given.counts(search));
+    EXPECT_TRUE(index.locate({letters.span, given.offsets}, search) == given.hits(search));
+    std::vector<RowRange> right(counts.span.size());
+    const Buffer ranges(kind, right);
+    index.find_rows(given.patterns(), right);
+    index.find_rows({letters.span, offsets.span}, ranges.span);
+    EXPECT_TRUE(ranges.values() == right);
+    const Buffer rows(kind, std::vector<u64>{0, 5, 700});
+    index.find_positions(rows.span, rows.span);
+    const std::vector<u64> all = given.suffix_array();
+    EXPECT_EQ(rows.values(), (std::vector{all[0], all[5], all[700]}));
+  }
+}
 
 TEST_P(GpuMemory, EveryKindGivesTheSameResults) {
   Random random(1);

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "warpwheel/index.hpp"
 #include "warpwheel/sorter.hpp"
 
 namespace warpwheel {
@@ -61,6 +62,44 @@ struct SetBwtFileOptions {
 /// Reads FASTA and FASTQ, plain or compressed, as one set.
 Stats set_bwt_file(const std::vector<std::string>& inputs, const std::string& output,
                    const SetBwtFileOptions& format = {}, const Options& options = {});
+
+struct Bowtie2IndexOptions {
+  static constexpr unsigned max_offrate = 31;
+  static constexpr unsigned max_ftab_chars = 15;
+
+  bool large = false;  ///< .bt2l files, which an input past 2^32 - 200 bytes gets anyway
+  unsigned offrate = 4;
+  unsigned ftab_chars = 10;
+  bool writes_ranks = true;      ///< the .1 and .2 files
+  bool writes_reference = true;  ///< the .3 and .4 files
+};
+
+struct IndexFileOptions {
+  bool native = true;
+  bool bwa = false;
+  bool bwa_mem2 = false;
+  bool bowtie2 = false;
+  IndexOptions native_options = {};  ///< as text, each input is one record, named by its path
+  Bowtie2IndexOptions bowtie2_options = {};
+};
+
+/// Reads FASTA or FASTQ, plain or compressed, as one reference. No file appears until all are
+/// whole.
+Stats index_file(const std::vector<std::string>& inputs, const std::string& prefix,
+                 const IndexFileOptions& format = {}, const Options& options = {});
+
+/// Patterns are lines, FASTA or FASTQ. For DNA the content tells which; for text the file's ending.
+struct SearchFileOptions {
+  SearchOptions search = {};
+  bool sequences = false;  ///< the content tells, for text too
+};
+
+/// Writes each pattern's name, a tab and its count.
+Stats count_file(const std::string& prefix, const std::string& patterns, const std::string& output,
+                 const SearchFileOptions& format = {}, const Options& options = {});
+/// Writes BED6, with the mismatches as the score.
+Stats locate_file(const std::string& prefix, const std::string& patterns, const std::string& output,
+                  const SearchFileOptions& format = {}, const Options& options = {});
 
 /// Reads positions of either width, with or without a NumPy header.
 /// @throw InvalidData unless they are the suffix array of the text

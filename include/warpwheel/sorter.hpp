@@ -11,6 +11,10 @@
 
 namespace warpwheel {
 
+namespace detail {
+class FileJob;
+}
+
 enum class Form {
   /// Sorts suffixes; a prefix sorts before the longer one. "banana" has the transform "annbaa" and
   /// the primary index 4, as in libsais and libcubwt. Rows count from 1.
@@ -122,6 +126,8 @@ class Sorter {
   const Stats& stats() const;
 
  private:
+  friend class detail::FileJob;
+  friend class Index;
   struct State;
   std::unique_ptr<State> state_;
 };

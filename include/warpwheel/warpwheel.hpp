@@ -4,4 +4,5 @@
 #include "warpwheel/device.hpp"
 #include "warpwheel/error.hpp"
 #include "warpwheel/files.hpp"
+#include "warpwheel/index.hpp"
 #include "warpwheel/sorter.hpp"

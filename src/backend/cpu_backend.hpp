@@ -8,33 +8,13 @@
 #include <utility>
 
 #include "backend/arena.hpp"
+#include "backend/host_loops.hpp"
 #include "backend/serial_block.hpp"
 #include "backend/spill.hpp"
 #include "io/mapping.hpp"
 #include "io/thread_pool.hpp"
 
 namespace warpwheel::detail {
-
-/// Runs `work`, with all that it calls compiled for the processor's newer instructions if it has
-/// them.
-#if defined(__x86_64__) && !defined(WARPWHEEL_CHECK_BOUNDS)
-template <class Work>
-__attribute__((target("avx2,bmi,bmi2,lzcnt,popcnt"), flatten)) void run_with_avx2(
-    const Work& work) {
-  work();
-}
-
-template <class Work>
-void run_tuned(const Work& work) {
-  static const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
-  has_avx2 ? run_with_avx2(work) : work();
-}
-#else
-template <class Work>
-void run_tuned(const Work& work) {
-  work();
-}
-#endif
 
 template <class Schedule = InOrder>
 class CpuBackend {
@@ -50,6 +30,7 @@ class CpuBackend {
 
   CpuBackend(size_t storage_bytes, unsigned threads)
       : storage_(Mapping::anonymous(storage_bytes)),
+        arena_({storage_.bytes().data(), storage_.bytes().size()}),
         pool_(threads),
         block_memory_(Mapping::anonymous(pool_.size() * block_bytes)),
         spill_([](size_t bytes) {
@@ -61,11 +42,17 @@ class CpuBackend {
   struct Scope {
     explicit Scope(CpuBackend& backend) {
       backend.spill_.release();
-      Schedule::prepare(backend.storage_.bytes().data(), backend.storage_.bytes().size());
+      const Span<u8> free = backend.arena_.last(backend.arena_.bytes_left());
+      Schedule::prepare(free.data(), free.size());
     }
   };
 
-  Arena arena() const { return Arena({storage_.bytes().data(), storage_.bytes().size()}); }
+  Arena arena() const { return arena_; }
+  /// What this call has taken or spilled so far stays for good; later calls get `rest`.
+  void keep_all_but(const Arena& rest) {
+    arena_ = rest;
+    spill_.keep();
+  }
   /// Host memory that the back end's code can use, slowly if it is a GPU's, until the call ends.
   Span<u8> spill(size_t bytes) {
     const Span<u8> memory = spill_.take(bytes);
@@ -188,6 +175,7 @@ class CpuBackend {
   }
 
   Mapping storage_;
+  Arena arena_;
   ThreadPool pool_;
   Mapping block_memory_;
   Spill spill_;

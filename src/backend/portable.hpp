@@ -62,6 +62,26 @@ WW_INLINE u32 count_ones(u32 word) {
 #endif
 }
 
+WW_INLINE u32 count_ones(u64 word) {
+#ifdef __CUDA_ARCH__
+  return __popcll(word);
+#else
+  return __builtin_popcountll(word);
+#endif
+}
+
+/// A word whose lowest `count` bits are set; all of them from 64 up.
+WW_INLINE u64 low_bits(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
+
+/// `word` is not zero.
+WW_INLINE u32 trailing_zeros(u64 word) {
+#ifdef __CUDA_ARCH__
+  return __ffsll(static_cast<long long>(word)) - 1;
+#else
+  return __builtin_ctzll(word);
+#endif
+}
+
 /// `word` is not zero.
 WW_INLINE u32 leading_zeros(u64 word) {
 #ifdef __CUDA_ARCH__
@@ -202,6 +222,17 @@ WW_INLINE void raise_flag(u32& flag) {
 #else
   if (__atomic_load_n(&flag, __ATOMIC_RELAXED) == 0) __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
 #endif
+}
+
+/// The last index below `count` that `holds`, as all before it do. Index 0 does, and is not asked.
+template <class Index, class Holds>
+WW_INLINE Index last_where(Index count, Holds holds) {
+  Index low = 0;
+  while (count - low > 1) {
+    const Index middle = low + (count - low) / 2;
+    (holds(middle) ? low : count) = middle;
+  }
+  return low;
 }
 
 /// The shape of a launch: `blocks` blocks, each of `threads` threads and its own shared memory.

@@ -26,7 +26,9 @@ class Spill {
 
   size_t mark() const { return used_; }
   /// Of all that was taken since `mark`.
-  void release(size_t mark = 0) { used_ = mark; }
+  void release(size_t mark = 0) { used_ = max_of(mark, kept_); }
+  /// What has been taken is never released.
+  void keep() { kept_ = used_; }
 
   size_t bytes_held() const {
     size_t total = 0;
@@ -43,6 +45,7 @@ class Spill {
   Allocate allocate_;
   std::vector<Block> blocks_;
   size_t used_ = 0;
+  size_t kept_ = 0;
 };
 
 }  // namespace warpwheel::detail

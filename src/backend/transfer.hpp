@@ -8,12 +8,14 @@
 
 namespace warpwheel::detail {
 
-/// The caller's memory, or a function that is given the bytes in order. With neither, not wanted.
+/// The caller's memory, a function that is given the bytes in order, or one that is given pieces
+/// and their offsets on many threads, and does not throw. With none of them, not wanted.
 struct Destination {
   u8* memory = nullptr;
   std::function<void(std::span<const u8>)> write = nullptr;
+  std::function<void(size_t, std::span<const u8>)> visit = nullptr;
 
-  bool is_wanted() const { return memory != nullptr || write != nullptr; }
+  bool is_wanted() const { return memory != nullptr || write != nullptr || visit != nullptr; }
 };
 
 /// The source must stay until finish_downloads.
@@ -21,6 +23,12 @@ template <class Backend>
 void send(Backend& backend, const Destination& target, size_t offset, Span<const u8> source) {
   if (source.empty()) return;
   if (target.write) return backend.stream(source, target.write);
+  if (target.visit) {
+    return backend.visit(source,
+                         [visit = target.visit, offset](size_t first, Span<const u8> piece) {
+                           visit(offset + first, {piece.data(), piece.size()});
+                         });
+  }
   backend.download(target.memory + offset, source.data(), source.size());
 }
 
@@ -34,6 +42,21 @@ template <class Backend>
 bool can_load(Backend& backend, const void* address) {
   return reinterpret_cast<std::uintptr_t>(address) % Backend::load_alignment == 0 &&
          backend.can_address(address);
+}
+
+/// A copy in `arena`, or on the host if it would not leave `reserve` bytes there.
+template <class Backend, class T>
+Span<const T> upload_copy(Backend& backend, Span<const T> values, size_t reserve, Arena& arena) {
+  const Span<T> copy = take_or_spill<T>(backend, arena, values.size(), reserve);
+  if (!copy.empty()) backend.upload(copy.data(), values.data(), copy.bytes());
+  return copy;
+}
+
+/// The caller's own array if the back end can read it, else an upload_copy.
+template <class Backend, class T>
+Span<const T> within_reach(Backend& backend, Span<const T> values, size_t reserve, Arena& arena) {
+  if (values.empty() || backend.can_address(values.data())) return values;
+  return upload_copy(backend, values, reserve, arena);
 }
 
 /// Calls body(piece, offset) for `source` where the back end can read it: all of it at once if it

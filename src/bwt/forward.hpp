@@ -33,8 +33,9 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   const SampledPositions sampled(selection.begin, samples.step, sample_count);
   const Span<u64> noted_rows = arena.take<u64>(dense ? 1 : max_of<u64>(sample_count, 1));
   const SampledPositions noted(selection.begin, samples.step, noted_rows.size());
+  const bool keeps_rows = request.cyclic || request.keeps_rows;
   TransformWriter<Backend> transform(backend, transform_target,
-                                     request.cyclic ? nullptr : noted_rows.data());
+                                     keeps_rows ? nullptr : noted_rows.data());
   fill(backend, noted_rows.subspan(0, 1), transform.not_yet);
 
   const size_t copy_bytes =
@@ -84,7 +85,7 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   }
   backend.finish();
   backend.finish_downloads();
-  return request.cyclic ? backend.read(noted_rows.data()) : transform.primary();
+  return keeps_rows ? backend.read(noted_rows.data()) : transform.primary();
 }
 
 /// Positions are `Narrow` where that holds them all. Returns the primary index.

@@ -20,10 +20,14 @@ struct IndexArray {
   }
 };
 
-/// An array that is written in the order of the rows.
+/// An array with an entry for the rows `first`, `first + step`, ..., in their order.
 struct RowArray {
   Destination target = {};
   u32 item_bytes = 4;
+  u64 step = 1;
+  u64 first = 0;
+
+  u64 entries_before(u64 row) const { return ceil_div(row - min_of(row, first), step); }
 };
 
 /// The row of every `step`-th suffix, plus `added`.
@@ -42,6 +46,9 @@ struct ForwardRequest {
   RowArray suffix_array = {};
   RowArray lcp = {};
   RowSamples samples = {};
+  /// The transform has the last symbol in suffix 0's row, as a cyclic one does; that row is
+  /// returned.
+  bool keeps_rows = false;
 };
 
 /// Independent blocks, one after another, in either direction.

@@ -140,9 +140,7 @@ bool invert_by_counts(Backend& backend, const InverseRequest& request,
   const size_t n = request.transform.size();
   Span<const u8> transform = request.transform;
   if (request.overwrites_transform || !can_load(backend, transform.data())) {
-    const Span<u8> copy = take_or_spill<u8>(backend, arena, n, least_bytes_to_invert(n));
-    backend.upload(copy.data(), transform.data(), n);
-    transform = copy;
+    transform = upload_copy(backend, transform, least_bytes_to_invert(n), arena);
   }
   const CountedSteps steps =
       count_transform(backend, request, transform, segments, arena.bytes_left() / 3 * 2, arena);
@@ -192,12 +190,7 @@ bool run_inverse(Backend& backend, InverseRequest request, const Tuning& tuning,
   const size_t n = request.transform.size();
   monitor.stage("count");
   const SegmentPlaces segments(backend, n, tuning.segment_bits, arena);
-  if (!request.exits.empty() && !backend.can_address(request.exits.data())) {
-    const Span<u32> copy =
-        take_or_spill<u32>(backend, arena, request.exits.size(), 7 * n + (1U << 20));
-    backend.upload(copy.data(), request.exits.data(), copy.bytes());
-    request.exits = copy;
-  }
+  request.exits = within_reach(backend, request.exits, 7 * n + (1U << 20), arena);
   const u32 walk_bits = tuning.walk_bits != 0 ? tuning.walk_bits : default_walk_bits(n);
   const size_t for_links = 4 * n + bytes_to_walk(n, walk_bits) + bytes_to_link(n, tuning) + 1024;
   const size_t for_counts = least_bytes_to_invert(n) + (Backend::is_gpu ? n + 1024 : 0);

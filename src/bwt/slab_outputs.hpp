@@ -23,20 +23,30 @@ class RowWriter {
         direct_(array.target.memory != nullptr && backend.can_address(array.target.memory)) {}
 
   bool is_wanted() const { return array_.target.is_wanted(); }
-  size_t row_bytes() const { return is_wanted() && !direct_ ? array_.item_bytes : 0; }
-  void take_buffer(size_t rows, Arena& arena) { buffer_ = arena.take<u8>(rows * row_bytes()); }
+  size_t row_bytes() const {
+    return buffer_bytes(1) == 0 ? 0 : ceil_div<u64>(array_.item_bytes, array_.step);
+  }
+  void take_buffer(size_t rows, Arena& arena) { buffer_ = arena.take<u8>(buffer_bytes(rows)); }
 
   template <class Value>
   void write(u64 first_row, size_t rows, Value value) {
-    const size_t offset = first_row * array_.item_bytes;
+    const u64 step = array_.step;
+    const u64 before = array_.entries_before(first_row);
+    const u64 count = array_.entries_before(first_row + rows) - before;
+    const u64 first = array_.first + before * step - first_row;
+    const size_t offset = before * array_.item_bytes;
     const IndexArray target{direct_ ? array_.target.memory + offset : buffer_.data(),
                             array_.item_bytes};
-    backend_.for_each(rows, [=] WW_HD(size_t i) { target.store(i, value(i)); });
+    backend_.for_each(count, [=] WW_HD(size_t i) { target.store(i, value(first + i * step)); });
     if (!direct_)
-      send(backend_, array_.target, offset, buffer_.subspan(0, rows * array_.item_bytes));
+      send(backend_, array_.target, offset, buffer_.subspan(0, count * array_.item_bytes));
   }
 
  private:
+  size_t buffer_bytes(size_t rows) const {
+    return is_wanted() && !direct_ ? ceil_div<u64>(rows, array_.step) * array_.item_bytes : 0;
+  }
+
   Backend& backend_;
   RowArray array_;
   bool direct_;

@@ -88,7 +88,8 @@ void ParsedPart::check_letters() {
                               static_cast<unsigned char>(all[at]));
 }
 
-void ParsedPart::parse_fasta(std::string_view text, size_t from, size_t to, bool within_line) {
+void ParsedPart::parse_fasta(std::string_view text, size_t from, size_t to, bool within_line,
+                             bool keeps_blank_lines) {
   reset(from);
   Lines lines(text.substr(0, to), from, true);
   for (; auto line = lines.next(); within_line = false) {
@@ -101,7 +102,9 @@ void ParsedPart::parse_fasta(std::string_view text, size_t from, size_t to, bool
       break;
     }
     if (within_line || !line->starts_with('>')) {
-      add_letters(trimmed(*line));
+      const bool is_blank_line =
+          trimmed(*line).empty() && line->find_first_not_of('\r') != std::string_view::npos;
+      add_letters(keeps_blank_lines && is_blank_line ? " " : trimmed(*line));
     } else if (!add_header(*line)) {
       break;
     }

@@ -24,7 +24,8 @@ struct ParsedPart {
   std::string_view qualities() const { return {qualities_.data(), letter_count}; }
 
   /// [from, to) of the text. `within_line`: it starts amid a line of letters.
-  void parse_fasta(std::string_view text, size_t from, size_t to, bool within_line);
+  void parse_fasta(std::string_view text, size_t from, size_t to, bool within_line,
+                   bool keeps_blank_lines);
   /// The records that start in [from, to). One that the text does not hold whole is left, unless
   /// the text `is_all` there is.
   void parse_fastq(std::string_view text, size_t from, size_t to, bool is_all,

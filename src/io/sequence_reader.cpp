@@ -54,7 +54,8 @@ SequenceReader::SequenceReader(ByteSource& file, std::string name, ThreadPool& p
       name_(std::move(name)),
       pool_(pool),
       options_(options) {
-  if (peek(1).empty()) throw InvalidData(name_ + ": it holds no sequences: it is empty");
+  if (peek(1).empty() && !options.may_be_empty)
+    throw InvalidData(name_ + ": it holds no sequences: it is empty");
   if (!options.lines) find_format();
 }
 
@@ -74,10 +75,15 @@ std::string_view SequenceReader::peek(size_t count) {
   }
 }
 
+void SequenceReader::skip(size_t count) {
+  source_.skip(count);
+  bytes_read_ += count;
+}
+
 void SequenceReader::find_format() {
-  if (peek(byte_order_mark.size()) == byte_order_mark) source_.skip(byte_order_mark.size());
+  if (peek(byte_order_mark.size()) == byte_order_mark) skip(byte_order_mark.size());
   std::string_view start;
-  for (size_t blanks = 1; blanks != 0; source_.skip(blanks)) {
+  for (size_t blanks = 1; blanks != 0; skip(blanks)) {
     start = peek(512);
     blanks = std::min(start.size(), start.find_first_not_of(" \t\r\n"));
   }
@@ -86,6 +92,7 @@ void SequenceReader::find_format() {
     format_ = start[0] == '>' ? SequenceFormat::fasta : SequenceFormat::fastq;
     return;
   }
+  if (start.empty() ? options_.may_be_empty : options_.may_be_lines && kind.empty()) return;
   throw InvalidData(fmt::format(
       "{}: it holds no sequences: {}", name_,
       start.empty()  ? "it is blank"
@@ -107,7 +114,7 @@ bool SequenceReader::read_some(Sequences& out) {
     }
     if (parsed == 0) continue;
     naming(name_, [&] { append_parts(out); });
-    source_.skip(parsed);
+    skip(parsed);
     return true;
   }
 }
@@ -152,7 +159,8 @@ size_t SequenceReader::parse_by_lines(std::string_view text, bool is_all) {
   }
   pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
     format_ == SequenceFormat::fasta
-        ? parts_[i].parse_fasta(text, cuts[i].at, cuts[i + 1].at, cuts[i].within_line)
+        ? parts_[i].parse_fasta(text, cuts[i].at, cuts[i + 1].at, cuts[i].within_line,
+                                options_.keeps_blank_lines)
         : parts_[i].parse_lines(text, cuts[i].at, cuts[i + 1].at);
   });
   within_line_ = cuts.back().within_line;

@@ -6,46 +6,21 @@
 
 #include <memory>
 
-#include "io/buffer.hpp"
 #include "io/byte_source.hpp"
 #include "io/sequence_parser.hpp"
+#include "io/sequences.hpp"
 #include "io/thread_pool.hpp"
 
 namespace warpwheel::detail {
-
-/// Pieces of text that lie one after another.
-class StringList {
- public:
-  StringList() { clear(); }
-
-  size_t size() const { return offsets().size() - 1; }
-  /// Of each string from 0, and then of the end.
-  std::span<std::uint64_t> offsets() const { return offset_bytes.as<std::uint64_t>(); }
-  std::string_view operator[](size_t i) const {
-    return {text.as<const char>().data() + offsets()[i], offsets()[i + 1] - offsets()[i]};
-  }
-
-  void clear() {
-    text.shrink_to(0);
-    offset_bytes.shrink_to(0);
-    std::ranges::fill(offset_bytes.extend(sizeof(std::uint64_t)), 0);
-  }
-
-  Buffer text;
-  Buffer offset_bytes;
-};
-
-struct Sequences {
-  StringList letters;
-  StringList headers;  // empty unless they are kept
-  Buffer qualities;    // at the letters' offsets; empty unless they are kept, and for FASTA
-};
 
 struct ReaderOptions {
   bool lines = false;  // each line is a record, of any bytes
   bool keeps_headers = false;
   bool keeps_qualities = false;
   size_t part_bytes = size_t{1} << 20;  // that one thread takes
+  bool may_be_lines = false;            // if it starts like neither FASTA nor FASTQ
+  bool may_be_empty = false;
+  bool keeps_blank_lines = false;  // a line of FASTA that holds only blanks gives one
 };
 
 class SequenceReader {
@@ -58,8 +33,13 @@ class SequenceReader {
   /// call. If `out` was cleared meanwhile, its further letters come before the first offset.
   bool read_some(Sequences& out);
 
+  SequenceFormat format() const { return format_; }
+  /// After decompression.
+  std::uint64_t bytes_read() const { return bytes_read_; }
+
  private:
   std::string_view peek(size_t count);
+  void skip(size_t count);
   void find_format();
   /// Returns how much of the text it parsed into the first parts.
   size_t parse(std::string_view text, bool is_all);
@@ -79,6 +59,7 @@ class SequenceReader {
   size_t parts_used_ = 0;
   bool within_line_ = false;
   std::uint64_t records_ = 0;
+  std::uint64_t bytes_read_ = 0;
   std::string last_name_;
 };
 

@@ -4,6 +4,7 @@
 #include "bwt/forward_blocks.hpp"
 #include "bwt/forward_set.hpp"
 #include "bwt/inverse_blocks.hpp"
+#include "fm/searcher.hpp"
 #include "jobs/engine.hpp"
 #include "sort/checker.hpp"
 
@@ -47,6 +48,11 @@ class BackendEngine final : public Engine {
     run_forward_set<Narrow>(backend_, request, tuning_, call);
   }
 
+  Searcher& searcher() override {
+    if (!searcher_) searcher_ = make_searcher(backend_);
+    return *searcher_;
+  }
+
   size_t spilled_bytes() override { return backend_.spills().bytes_held(); }
 
   CheckFindings check(Span<const u8> text, ConstIndexSpan positions, Monitor& monitor) override {
@@ -85,6 +91,7 @@ class BackendEngine final : public Engine {
 
   Backend backend_;
   Tuning tuning_;
+  std::unique_ptr<Searcher> searcher_;
 };
 
 }  // namespace warpwheel::detail

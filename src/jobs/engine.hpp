@@ -14,6 +14,8 @@
 
 namespace warpwheel::detail {
 
+class Searcher;
+
 /// Its calls take arguments that have been checked, and texts that are not empty.
 class Engine {
  public:
@@ -30,6 +32,8 @@ class Engine {
                                                    Span<const u64> primaries, Monitor& monitor) = 0;
   virtual void forward_set(const SetRequest& request, Monitor& monitor) = 0;
   virtual CheckFindings check(Span<const u8> text, ConstIndexSpan positions, Monitor& monitor) = 0;
+  /// Made at the first call. It takes over the storage, so the engine then does nothing else.
+  virtual Searcher& searcher() = 0;
   /// The host memory that it holds for arrays that did not fit its storage.
   virtual size_t spilled_bytes() = 0;
 };

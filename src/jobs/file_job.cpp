@@ -4,22 +4,28 @@
 
 #include <algorithm>
 
+#include "backend/host_loops.hpp"
 #include "io/host.hpp"
 #include "io/quoting.hpp"
-#include "jobs/placement.hpp"
+#include "io/reserved_output.hpp"
+#include "jobs/sorter_state.hpp"
 
 namespace warpwheel {
 namespace detail {
 
 namespace {
 
-/// On a thread of its own, if one can be had.
-constexpr auto beside = std::launch::async | std::launch::deferred;
+const std::string& first_of(const std::vector<std::string>& paths) {
+  if (paths.empty()) throw InvalidArgument("the job needs an input file");
+  if (std::ranges::count(paths, "-") > 1)
+    throw InvalidArgument("standard input can be read only once");
+  return paths[0];
+}
 
 }  // namespace
 
 FileJob::FileJob(const std::vector<std::string>& input_paths, const Options& options)
-    : input(input_paths.at(0)),
+    : input(first_of(input_paths)),
       pool(thread_count(options.threads)),
       clock(stats, options_),
       paths_(input_paths),
@@ -47,19 +53,47 @@ void FileJob::warm_up_gpu(u64 length) {
   warming_ = std::async(beside, [this] { start_gpu_early(options_); });
 }
 
+void FileJob::for_inputs(const std::function<void(InputFile&)>& read) {
+  for (size_t i = 0; i < paths_.size(); ++i) {
+    std::optional<InputFile> later;
+    InputFile& file = i == 0 ? input : later.emplace(paths_[i]);
+    read(file);
+    file.require_unchanged();
+  }
+}
+
 Sequences FileJob::read_sequences(const ReaderOptions& reading) {
   Sequences sequences;
-  const auto read = [&](InputFile& file) {
+  if (input_bytes_) warm_up_gpu(*input_bytes_ / 2);
+  for_inputs([&](InputFile& file) {
     SequenceReader reader(file, file.name(), pool, reading);
     while (reader.read_some(sequences)) warm_up_gpu(sequences.letters.text.size());
-    file.require_unchanged();
-  };
-  read(input);
-  for (const std::string& path : std::span(paths_).subspan(1)) {
-    InputFile file(path);
-    read(file);
-  }
+    bytes_read += reader.bytes_read();
+    records_after_file.push_back(sequences.letters.size());
+  });
   return sequences;
+}
+
+StringList FileJob::read_whole_files() {
+  constexpr size_t piece = size_t{64} << 20;
+  StringList texts;
+  for_inputs([&](InputFile& file) {
+    for (auto bytes = file.take(piece); !bytes.empty(); bytes = file.take(piece)) {
+      warm_up_gpu(texts.text.size() + bytes.size());
+      const std::span<u8> copy =
+          naming(file.name(), [&] { return texts.text.extend(bytes.size()); });
+      for_ranges(pool, bytes.size(), size_t{2} << 20, [&](size_t begin, size_t end) {
+        std::memcpy(&copy[begin], &bytes[begin], end - begin);
+      });
+    }
+    texts.offset_bytes.extend(sizeof(u64));
+    texts.offsets().back() = texts.text.size();
+  });
+  return texts;
+}
+
+std::string FileJob::name() const {
+  return paths_.size() == 1 ? input.name() : input.name() + " and the other inputs";
 }
 
 void FileJob::start(const Workload& workload, size_t output_bytes,
@@ -87,6 +121,12 @@ void FileJob::sort(const std::function<void(Sorter&)>& call) {
   });
 }
 
+u64 FileJob::forward(const ForwardRequest& request) {
+  u64 primary = 0;
+  sort([&](Sorter& sorter) { primary = sorter.state_->forward(request); });
+  return primary;
+}
+
 size_t FileJob::blocks_per_chunk(size_t block_size) const {
   constexpr u64 most = u64{64} << 20;
   const u64 bytes = std::min(options_.memory.value_or(32 * most) / 32, most);
@@ -98,10 +138,11 @@ void FileJob::begin_part(size_t bytes) {
   part_bytes_ = bytes;
 }
 
-Stats FileJob::commit(OutputSet& outputs) {
+Stats FileJob::commit(OutputSet& outputs, const std::function<void()>& finish) {
   input.require_unchanged();
   clock.stage("write");
   auto released = std::async(beside, [&] { sorter_.reset(); });
+  if (finish) finish();
   outputs.commit();
   released.get();
   clock.stop();
@@ -119,7 +160,7 @@ void OrderedOutput::write(std::span<const u8> bytes) {
 void write_file(const std::string& path, const std::function<std::string()>& produce) {
   detail::OutputFile file(path);
   const std::string text = produce();
-  file.write(detail::view_as<const std::uint8_t>(std::span(text)));
+  file.write(detail::bytes_of_text(text));
   file.commit();
 }
 

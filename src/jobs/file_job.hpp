@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "bwt/forward_request.hpp"
 #include "io/output_file.hpp"
 #include "jobs/stage_clock.hpp"
 #include "jobs/text_input.hpp"
@@ -25,6 +26,10 @@ class FileJob {
 
   /// Of all inputs. A GPU that they are likely to need starts meanwhile.
   Sequences read_sequences(const ReaderOptions& reading);
+  /// Likewise, the bytes of each.
+  StringList read_whole_files();
+  /// For errors that concern all inputs together.
+  std::string name() const;
 
   /// Makes the Sorter, unless there is one, and calls `prepare`, which sets aside `output_bytes`.
   /// Starting a GPU and preparing a large output each take tenths of a second, so they overlap.
@@ -33,20 +38,26 @@ class FileJob {
   std::span<std::uint8_t> touched(std::span<std::uint8_t> output);
 
   void sort(const std::function<void(Sorter&)>& call);
+  std::uint64_t forward(const ForwardRequest& request);
 
   /// How many blocks to hold at once.
   size_t blocks_per_chunk(size_t block_size) const;
   /// The calls to sort that follow cover `bytes` more of the input; progress counts them so.
   void begin_part(size_t bytes);
 
-  Stats commit(OutputSet& outputs);
+  /// `finish` completes the outputs while the sorter is released.
+  Stats commit(OutputSet& outputs, const std::function<void()>& finish = nullptr);
 
   InputFile input;
   ThreadPool pool;
   Stats stats;
   StageClock clock;
+  /// By read_sequences: the bytes after decompression, and the records so far after each input.
+  std::uint64_t bytes_read = 0;
+  std::vector<size_t> records_after_file;
 
  private:
+  void for_inputs(const std::function<void(InputFile&)>& read);
   void warm_up_gpu(std::uint64_t length);
 
   std::vector<std::string> paths_;

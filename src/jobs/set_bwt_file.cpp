@@ -1,8 +1,8 @@
-#include <fmt/format.h>
+
 
 #include "backend/portable.hpp"
 #include "formats/fmd.hpp"
-#include "io/quoting.hpp"
+#include "io/text_output.hpp"
 #include "jobs/file_job.hpp"
 
 namespace warpwheel {
@@ -12,27 +12,15 @@ using namespace detail;
 namespace {
 
 void write_ends(std::span<const SetEnd> ends, OutputFile& output, ThreadPool& pool) {
-  constexpr size_t share = size_t{1} << 16;
-  std::vector<fmt::memory_buffer> texts(pool.size());
-  for (size_t first = 0; first < ends.size(); first += share * texts.size()) {
-    pool.run(texts.size(), [&](size_t t, unsigned /*worker*/) {
-      texts[t].clear();
-      for (size_t i = first + t * share; i < std::min(ends.size(), first + (t + 1) * share); ++i) {
-        fmt::format_to(fmt::appender(texts[t]), "{}\t{}\n", ends[i].row, ends[i].string);
-      }
-    });
-    for (const auto& text : texts)
-      output.write(view_as<const u8>(std::span(text.data(), text.size())));
-  }
+  TextOutput(output, pool).write(ends.size(), [&](size_t begin, size_t end, TextBuffer& text) {
+    for (size_t i = begin; i < end; ++i) text.add(ends[i].row, '\t', ends[i].string, '\n');
+  });
 }
 
 }  // namespace
 
 Stats set_bwt_file(const std::vector<std::string>& inputs, const std::string& output,
                    const SetBwtFileOptions& format, const Options& options) {
-  if (inputs.empty()) throw InvalidArgument("a set needs an input file");
-  if (std::ranges::count(inputs, "-") > 1)
-    throw InvalidArgument("standard input can be read only once");
   if (format.lines && (format.fmd || format.order == SetOrder::rclo)) {
     throw InvalidArgument("the FMD format and the order rclo are for DNA, not for lines");
   }

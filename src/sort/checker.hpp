@@ -46,11 +46,8 @@ class Checker {
     findings_ = arena_.take<PieceFindings>(1).data();
     fill(backend_,
          Span<u32>(reinterpret_cast<u32*>(findings_), sizeof(PieceFindings) / sizeof(u32)), 0U);
-    if (!can_load(backend_, text_.data())) {
-      const Span<u8> copy = take_or_spill<u8>(backend_, arena_, n, least_bytes_to_check / 2);
-      backend_.upload(copy.data(), text_.data(), n);
-      text_ = copy;
-    }
+    if (!can_load(backend_, text_.data()))
+      text_ = upload_copy(backend_, text_, least_bytes_to_check / 2, arena_);
     find_buckets();
     const size_t piece =
         min_of(n, min_of(rows_to_check, (arena_.bytes_left() - 16384) / (2 * sizeof(Index) + 2)));

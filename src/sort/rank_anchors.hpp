@@ -79,14 +79,8 @@ void group_by_block(Backend& backend, Span<Anchor<Position>> list, const Framing
     Array<u32, 2> ends{};
     for (u32 side = 0; side < 2; ++side) {
       const u64 position = blocks.frame_of(static_cast<u32>(block) + side);
-      for (auto high = static_cast<u32>(list.size()); ends[side] < high;) {
-        const u32 middle = (ends[side] + high) / 2;
-        if (list[middle].position < position) {
-          ends[side] = middle + 1;
-        } else {
-          high = middle;
-        }
-      }
+      ends[side] = last_where(static_cast<u32>(list.size()) + 1,
+                              [&](u32 count) { return list[count - 1].position < position; });
     }
     if (ends[0] < ends[1]) groups.add_tied({ends[0], ends[1] - ends[0]});
   });

@@ -3,6 +3,7 @@
 
 #include "sort/anchors.hpp"
 #include "sort/group_sorter.hpp"
+#include "sort/sampled_positions.hpp"
 
 namespace warpwheel::detail {
 
@@ -73,31 +74,6 @@ struct TailKeys {
   WW_INLINE u32 payload(u64 position, u64 /*last_word*/ = 0) const {
     return wants_payload ? text.code_before(position) & 0xFF : 0;
   }
-};
-
-/// The positions origin + j * step, found without dividing: multiplying by the inverse of the
-/// step's odd part maps its multiples, and only those, to their quotients.
-class SampledPositions {
- public:
-  /// Holds no position.
-  SampledPositions() = default;
-
-  SampledPositions(u64 origin, u64 step, u64 count) : origin_(origin), count_(count) {
-    twos_ = __builtin_ctzll(step);
-    for (int i = 0; i < 6; ++i) inverse_ *= 2 - (step >> twos_) * inverse_;
-  }
-
-  WW_INLINE bool contains(u64 position) const { return index_of(position) < count_; }
-  WW_INLINE u64 index_of(u64 position) const {
-    const u64 product = (position - origin_) * inverse_;
-    return product >> twos_ | product << 1 << (63 - twos_);
-  }
-
- private:
-  u64 origin_ = 0;
-  u64 count_ = 0;
-  u64 inverse_ = 1;
-  u32 twos_ = 0;
 };
 
 /// What a caller wants of the rows. Unless `exact`, suffixes that tie and follow the same symbol

@@ -18,23 +18,8 @@ struct Blocks {
   WW_INLINE u32 begin(u32 block) const { return entries[block].begin; }
   WW_INLINE u32 length(u32 block) const { return begin(block + 1) - begin(block); }
 
-  /// `holds` is true of block 0, and of none after the first of which it is false.
-  template <class Test>
-  WW_INLINE u32 last_where(Test holds) const {
-    u32 low = 0;
-    for (u32 high = count(); high - low > 1;) {
-      const u32 middle = (low + high) / 2;
-      if (holds(middle)) {
-        low = middle;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
-
   WW_INLINE u32 holding(u32 offset) const {
-    return last_where([&](u32 block) { return begin(block) <= offset; });
+    return last_where(count(), [&](u32 block) { return begin(block) <= offset; });
   }
 };
 

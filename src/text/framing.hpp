@@ -46,7 +46,7 @@ struct FramedCodes {
   WW_INLINE void write(u64 first, u32 bits, WordWriter writer) const {
     const Framing& f = framing;
     u32 block =
-        f.count() == 1 ? 0 : f.blocks.last_where([&](u32 b) { return f.frame_of(b) <= first; });
+        f.count() == 1 ? 0 : last_where(f.count(), [&](u32 b) { return f.frame_of(b) <= first; });
     const u32 raised = f.cyclic ? 0 : 1;
     for (u64 at = first; at < first + 32; ++block) {
       const u64 frame = f.frame_of(block);

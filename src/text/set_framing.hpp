@@ -32,16 +32,8 @@ struct SetFraming {
   }
 
   WW_INLINE u32 string_at(u64 position) const {
-    u64 low = 0;
-    for (u64 high = shape.strings; high - low > 1;) {
-      const u64 middle = (low + high) / 2;
-      if (frame_of(middle) <= position) {
-        low = middle;
-      } else {
-        high = middle;
-      }
-    }
-    return static_cast<u32>(low);
+    return static_cast<u32>(
+        last_where(shape.strings, [&](u64 i) { return frame_of(i) <= position; }));
   }
 
   struct Reader {

@@ -45,7 +45,8 @@ struct TiledText {
 
   WW_INLINE SymbolTile tile(size_t index) const {
     if (blocks.entries.empty()) return cut(0, text.size(), 0, 0, tiles, index);
-    const u32 b = blocks.last_where([&](u32 i) { return blocks.entries[i].first_tile <= index; });
+    const u32 b =
+        last_where(blocks.count(), [&](u32 i) { return blocks.entries[i].first_tile <= index; });
     return cut(blocks.begin(b), blocks.begin(b + 1), b, blocks.entries[b].first_tile,
                blocks.entries[b + 1].first_tile, index);
   }

@@ -52,8 +52,8 @@ CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu)
       threads_per_processor_(attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu)),
       shared_per_block_(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu)),
       shared_per_processor_(attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor, gpu)),
-      storage_bytes_(storage_bytes),
       storage_(allocate_on_device(storage_bytes)),
+      arena_({static_cast<u8*>(storage_.get()), storage_bytes}),
       mailbox_(allocate_pinned(mailbox_bytes + sizeof(u32))),
       stream_(make_stream(cudaStreamDefault)),  // so it waits for the caller's default stream
       upload_stream_(make_stream(cudaStreamDefault)),

@@ -52,7 +52,11 @@ class CudaBackend {
     CurrentGpu current_;
   };
 
-  Arena arena() const { return Arena({static_cast<u8*>(storage_.get()), storage_bytes_}); }
+  Arena arena() const { return arena_; }
+  void keep_all_but(const Arena& rest) {
+    arena_ = rest;
+    spill_.keep();
+  }
   Span<u8> spill(size_t bytes) { return spill_.take(bytes); }
   Spill& spills() { return spill_; }
   size_t shared_limit() const { return shared_per_block_ - CudaBlock::own_bytes; }
@@ -140,8 +144,8 @@ class CudaBackend {
   u32 threads_per_processor_;
   size_t shared_per_block_;
   size_t shared_per_processor_;
-  size_t storage_bytes_;
   DeviceMemory storage_;
+  Arena arena_;
   PinnedMemory mailbox_;
   Stream stream_;
   Stream upload_stream_;

@@ -1,0 +1,74 @@
+#include "links.hpp"
+
+#include <fmt/format.h>
+#include <getopt.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "command.hpp"
+
+namespace warpwheel::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The first on PATH after our link, or else the first before it.
+fs::path find_real_program(const std::string& name) {
+  const char* const folders = std::getenv("PATH");
+  fs::path earlier;
+  bool has_passed_link = false;
+  for (const std::string& folder : split(folders != nullptr ? folders : "", ':')) {
+    fs::path path = fs::path(folder.empty() ? "." : folder) / name;
+    std::error_code error;
+    if (!fs::is_regular_file(path, error) || access(path.c_str(), X_OK) != 0) continue;
+    if (fs::equivalent(path, "/proc/self/exe", error) ||
+        fs::canonical(path, error).filename() == "warpwheel") {
+      has_passed_link = true;
+    } else if (has_passed_link) {
+      return path;
+    } else if (earlier.empty()) {
+      earlier = path;
+    }
+  }
+  return earlier;
+}
+
+[[noreturn]] void hand_over(const std::string& name, char** argv) {
+  std::string path = find_real_program(name);
+  if (path.empty()) {
+    throw FileError(
+        fmt::format("this link does only '{0} index'; the other commands need the real {0}, which "
+                    "is not on PATH",
+                    name));
+  }
+  // bwa-mem2 finds its siblings by the path that it was called by.
+  std::vector<char*> arguments{path.data()};
+  for (char** next = argv + 1; *next != nullptr; ++next) arguments.push_back(*next);
+  arguments.push_back(nullptr);
+  execv(path.c_str(), arguments.data());
+  throw FileError(fmt::format("{}: cannot run it: {}", path, std::strerror(errno)));
+}
+
+}  // namespace
+
+Link find_link(int argc, char** argv) {
+  const std::string name = argc > 0 ? fs::path(argv[0]).filename() : "";
+  if (name == "bowtie2-build") return run_bowtie2_build;
+  if (name != "bwa" && name != "bwa-mem2") return nullptr;
+  if (argc < 2 || std::string_view(argv[1]) != "index") hand_over(name, argv);
+  return name == "bwa" ? run_bwa_index : run_bwa_mem2_index;
+}
+
+void refuse_option(int result, char** argv) {
+  const std::string_view word = argv[optind - 1];
+  const std::string name = word.starts_with("--") || optopt == 0 || optopt > '~'
+                               ? std::string(word)
+                               : fmt::format("-{}", static_cast<char>(optopt));
+  throw UsageError(name + (result == ':' ? " needs a value" : " is not an option"));
+}
+
+}  // namespace warpwheel::cli

@@ -1,0 +1,21 @@
+// Called through a link with another tool's name, the program takes that tool's command line.
+#pragma once
+
+#include <string>
+
+namespace warpwheel::cli {
+
+using Link = void (*)(int argc, char** argv);
+
+/// What the program's name asks for; null for its own commands. Does not return if the command
+/// line is one for the real tool, further along PATH.
+Link find_link(int argc, char** argv);
+
+/// After getopt has returned '?' or ':'. @throw UsageError
+[[noreturn]] void refuse_option(int result, char** argv);
+
+void run_bwa_index(int argc, char** argv);
+void run_bwa_mem2_index(int argc, char** argv);
+void run_bowtie2_build(int argc, char** argv);
+
+}  // namespace warpwheel::cli

@@ -1,0 +1,150 @@
+// An FM-index, as views of its arrays. docs/index-format.md defines them.
+//
+// The text is each record followed by a separator, which also stands for each ambiguous base and
+// which no pattern holds. A symbol is a code from 1, and code - 1 is read as base-4 digits. Sorting
+// the BWT by one digit after another, lowest first, is the LF mapping; DNA needs a single level.
+//
+// Rows that come from the arrays are clamped, so that no content can lead a read astray.
+#pragma once
+
+#include "fm/rank_table.hpp"
+
+namespace warpwheel::detail {
+
+struct Rows {
+  u64 begin;
+  u64 end;
+
+  WW_INLINE bool empty() const { return begin >= end; }
+  WW_INLINE u64 size() const { return end - begin; }
+};
+
+/// The rows of a string in one word. A size that does not fit must be searched for.
+struct PackedRows {
+  static constexpr u64 too_many = (1U << 24) - 1;
+  u64 word;
+
+  static PackedRows of(Rows rows) {
+    return {rows.empty() ? 0 : rows.begin << 24 | min_of(rows.size(), too_many)};
+  }
+  WW_INLINE bool is_known() const { return (word & too_many) != too_many; }
+  WW_INLINE Rows rows() const { return {word >> 24, (word >> 24) + (word & too_many)}; }
+};
+
+struct FmShape {
+  u64 rows;
+  u64 primary;  // the row of suffix 0
+  u32 alphabet;
+  u32 sample_step;
+  u32 prefix_length;  // of the strings in `prefixes`; 0 unless the text is DNA
+  u32 is_dna;
+
+  WW_INLINE u32 levels() const { return max_of(1U, (ceil_log2(alphabet) + 1) / 2); }
+  WW_INLINE u64 sample_count() const { return ceil_div<u64>(rows, sample_step); }
+};
+
+struct FmIndex : FmShape {
+  static constexpr u32 dna_codes = 4;
+
+  Span<const u16> code_of_byte;  // 0: the text lacks it
+  Span<const u64> stretch_places;
+  Span<const RankBlock> blocks;
+  Span<const PackedRows> prefixes;  // by the string as a number, its first base highest
+  Span<const MarkBlock> marks;      // on the rows of the positions that sample_step divides
+  Span<const u32> samples;          // those positions over sample_step, by row
+
+  WW_INLINE Rows all_rows() const { return {0, rows}; }
+
+  WW_INLINE RankLevel level(u32 number) const {
+    const u64 block_count = RankLevel::blocks_for(rows);
+    const u64 place_count = RankLevel::places_for(rows);
+    return {blocks.subspan(number * block_count, block_count),
+            stretch_places.subspan(number * place_count, place_count)};
+  }
+
+  WW_INLINE Rows clamped(Rows range) const {
+    return {min_of(range.begin, rows), min_of(range.end, rows)};
+  }
+
+  WW_INLINE Rows narrow(const RankLevel& ranks, Rows range, u32 digit) const {
+    return clamped({ranks.place(ranks.block_of(range.begin), digit, range.begin),
+                    ranks.place(ranks.block_of(range.end), digit, range.end)});
+  }
+
+  /// From the rows of a string to those of the string with `code` in front.
+  WW_INLINE Rows prepend(Rows range, u32 code) const {
+    if (code == 0) return {};
+    range = narrow(level(0), range, (code - 1) % 4);
+    for (u32 l = 1; l < levels() && !range.empty(); ++l)
+      range = narrow(level(l), range, (code - 1) >> (2 * l) & 3);
+    return range;
+  }
+
+  struct Step {
+    u64 row;
+    u32 code;
+  };
+
+  /// The row of the suffix that starts one symbol earlier, and that symbol.
+  WW_INLINE Step step_back(u64 row) const {
+    u32 value = 0;
+    for (u32 l = 0; l < levels(); ++l) {
+      const RankLevel ranks = level(l);
+      const RankBlock block = ranks.block_of(row);
+      if (!block.has_digit(row % RankBlock::rows)) return {step_over_separator(row), 0};
+      const u32 digit = block.digit(row % RankBlock::rows);
+      value |= digit << (2 * l);
+      row = min_of(ranks.place(block, digit, row), rows - 1);
+    }
+    return {row, value + 1};
+  }
+
+  WW_INLINE void prefetch_ranks(u64 row) const {
+    prefetch(blocks.data() + row / RankBlock::rows);
+    prefetch(stretch_places.data() + row / RankLevel::stretch_rows * 4);
+  }
+
+ private:
+  /// Suffix 0 follows the last separator, whose row is the first.
+  WW_INLINE u64 step_over_separator(u64 row) const {
+    const RankLevel ranks = level(0);
+    const RankBlock block = ranks.block_of(row);
+    u64 separators = row + (row < primary ? 1 : 0);
+    for (u32 digit = 0; digit < 4; ++digit)
+      separators -= ranks.place(block, digit, row) - ranks.stretch_places[digit];
+    return row == primary ? 0 : min_of(separators, rows - 1);
+  }
+};
+
+/// Finds the positions of `Lanes` rows side by side, so that their reads overlap. Each walks back
+/// to a marked row, which takes fewer than sample_step steps.
+template <int Lanes>
+WW_INLINE Array<u64, Lanes> find_positions(const FmIndex& index, Array<u64, Lanes> rows) {
+  Array<u32, Lanes> steps;
+  u32 walking = (1U << Lanes) - 1;
+  for (u32 step = 0; walking != 0; ++step) {
+    for (u32 i = 0; Lanes > 1 && i < Lanes; ++i) {
+      if ((walking >> i & 1) == 0) continue;
+      prefetch(index.marks.data() + rows[i] / MarkBlock::rows);
+      index.prefetch_ranks(rows[i]);
+    }
+    for (u32 i = 0; i < Lanes; ++i) {
+      if ((walking >> i & 1) == 0) continue;
+      const MarkBlock block = load_block(index.marks[rows[i] / MarkBlock::rows]);
+      const u32 within = rows[i] % MarkBlock::rows;
+      if (block.is_marked(within) || step == index.sample_step) {
+        rows[i] = min_of(block.rank(within), index.samples.size() - 1);
+        prefetch(index.samples.data() + rows[i]);
+        steps[i] = step;
+        walking ^= 1U << i;
+      } else {
+        rows[i] = index.step_back(rows[i]).row;
+      }
+    }
+  }
+  for (u32 i = 0; i < Lanes; ++i)
+    rows[i] = min_of(u64{index.samples[rows[i]]} * index.sample_step + steps[i], index.rows - 1);
+  return rows;
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,246 @@
+#include "fm/index_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "fm/rank_builder.hpp"
+#include "io/byte_source.hpp"
+#include "sort/sampled_positions.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+constexpr size_t piece = size_t{1} << 20;
+
+/// Calls visit(letters, position) for parts of the records that cover them, on all threads.
+template <class Visit>
+void for_letters(std::span<const NamedSequence> records, std::span<const u64> starts,
+                 ThreadPool& pool, const Visit& visit) {
+  for_ranges(pool, starts.back(), piece, [&](size_t begin, size_t end) {
+    for (size_t r = std::ranges::upper_bound(starts, begin) - starts.begin() - 1; starts[r] < end;
+         ++r) {
+      const u64 first = max_of(begin, starts[r]);
+      visit(records[r].letters.substr(first - starts[r], end - first), first);
+    }
+  });
+}
+
+u32 choose_sample_step(u64 rows, u32 wanted) {
+  constexpr u32 usual = 8;
+  const auto least = static_cast<u32>(ceil_div(rows, u64{1} << 32));
+  if (wanted == 0) return max_of(usual, least);
+  if (wanted >= least) return wanted;
+  throw InvalidArgument(
+      fmt::format("an index of this length needs a sample step of {} or more", least));
+}
+
+/// The table takes an eighth of a byte for each row at most.
+u32 choose_prefix_length(u64 rows) { return min_of(14U, (63 - leading_zeros(rows / 64 + 1)) / 2); }
+
+/// Takes the suffix array in pieces, in any order, and keeps the positions that the step divides.
+class SampleCollector {
+ public:
+  explicit SampleCollector(const FmIndex& index)
+      : marks_(to_fill(index.marks)), sampled_(0, index.sample_step, index.sample_count()) {}
+
+  template <class Position>
+  void add(u64 first_row, std::span<const Position> positions) noexcept {
+    Part part{first_row, {}};
+    try {
+      for (size_t done = 0, count = 0; done < positions.size(); done += count) {
+        count = min_of(positions.size() - done, 64 - (first_row + done) % 64);
+        add_word(first_row + done, positions.subspan(done, count), part.samples);
+      }
+      part.samples.shrink_to_fit();
+      const std::lock_guard lock(mutex_);
+      parts_.push_back(std::move(part));
+    } catch (const std::bad_alloc&) {
+      failed_ = true;
+    }
+  }
+
+  void finish(Span<u32> samples, ThreadPool& pool) {
+    if (failed_) throw std::bad_alloc();
+    std::ranges::sort(parts_, {}, &Part::first_row);
+    std::vector<u64> starts{0};
+    for (const Part& part : parts_) starts.push_back(starts.back() + part.samples.size());
+    pool.run(parts_.size(), [&](size_t i, unsigned /*worker*/) {
+      std::ranges::copy(std::exchange(parts_[i].samples, {}), samples.data() + starts[i]);
+    });
+    write_counted_blocks(
+        pool, marks_.size(),
+        [&](size_t b, BaseCounts& counts) {
+          for (const u64 word : marks_[b].marks.values) counts[0] += count_ones(word);
+        },
+        [&](size_t b, const BaseCounts& before) { marks_[b].marks_before = before[0]; });
+  }
+
+ private:
+  struct Part {
+    u64 first_row;
+    std::vector<u32> samples;
+  };
+
+  /// The rows share a word of marks.
+  template <class Position>
+  void add_word(u64 first_row, std::span<const Position> positions,
+                std::vector<u32>& samples) const {
+    const SampledPositions sampled = sampled_;
+    u64 marks = 0;
+    for (size_t i = 0; i < positions.size(); ++i) marks |= u64{sampled.contains(positions[i])} << i;
+    for (u64 rest = marks; rest != 0; rest &= rest - 1)
+      samples.push_back(static_cast<u32>(sampled.index_of(positions[trailing_zeros(rest)])));
+    u64& word = marks_[first_row / MarkBlock::rows].marks[first_row % MarkBlock::rows / 64];
+    if (positions.size() == 64) {
+      word = marks;
+    } else {
+      __atomic_fetch_or(&word, marks << first_row % 64, __ATOMIC_RELAXED);
+    }
+  }
+
+  Span<MarkBlock> marks_;
+  SampledPositions sampled_;
+  std::mutex mutex_;
+  std::vector<Part> parts_;
+  std::atomic<bool> failed_ = false;
+};
+
+template <class Values, class T>
+void copy_into(const Values& values, Span<const T> array) {
+  std::ranges::copy(values, to_fill(array).data());
+}
+
+}  // namespace
+
+void require_valid(const IndexOptions& format) {
+  if (format.sample_step > max_sample_step)
+    throw InvalidArgument(fmt::format("the sample step must be from 1 to {}", max_sample_step));
+}
+
+IndexBuilder::IndexBuilder(std::span<const NamedSequence> records, const IndexOptions& format,
+                           ThreadPool& pool)
+    : pool_(pool) {
+  require_valid(format);
+  for (const NamedSequence& record : records) {
+    record_starts_.push_back(record_starts_.back() + record.letters.size() + 1);
+    name_starts_.push_back(names_.append(record.name).size());
+  }
+  FmShape& shape = sizes_.shape;
+  shape.rows = record_starts_.back();
+  if (shape.rows >= max_text_length)
+    throw InvalidArgument(fmt::format("an index holds fewer than {} symbols", max_text_length));
+  shape.sample_step = choose_sample_step(shape.rows, format.sample_step);
+  if (format.text) {
+    for_letters(records, record_starts_, pool, [&](std::string_view letters, u64 /*position*/) {
+      for (const char letter : letters) {
+        u16& occurs = code_of_byte_[static_cast<u8>(letter)];
+        if (__atomic_load_n(&occurs, __ATOMIC_RELAXED) == 0)
+          __atomic_store_n(&occurs, 1, __ATOMIC_RELAXED);
+      }
+    });
+    for (u16& code : code_of_byte_) code = code == 0 ? 0 : ++shape.alphabet;
+    if (shape.alphabet == 0) throw InvalidData("there is nothing to index: it is empty");
+  } else {
+    for (u32 byte = 0; byte < 256; ++byte)
+      code_of_byte_[byte] = is_base(byte) ? base_codes(byte) % 4 + 1 : 0;
+    shape.alphabet = FmIndex::dna_codes;
+    shape.prefix_length = choose_prefix_length(shape.rows);
+    shape.is_dna = 1;
+  }
+  shape.alphabet < 256 ? encode<u8>(records) : encode<u16>(records);
+  if (!format.text) find_gaps();
+  sizes_ = {shape, records.size(), names_.size(), gaps_.size()};
+}
+
+template <class Symbol>
+void IndexBuilder::encode(std::span<const NamedSequence> records) {
+  text_ = Mapping::anonymous(sizes_.shape.rows * sizeof(Symbol));
+  for_letters(records, record_starts_, pool_, [&](std::string_view letters, u64 position) {
+    Symbol* const codes = reinterpret_cast<Symbol*>(text_.bytes().data()) + position;
+    if (sizes_.shape.is_dna != 0) {
+      std::ranges::transform(letters, codes,
+                             [](u8 c) -> u8 { return is_base(c) ? base_codes(c) + 1 : 0; });
+    } else {
+      std::ranges::transform(letters, codes,
+                             [table = code_of_byte_.data()](u8 c) { return table[c]; });
+    }
+  });
+}
+
+void IndexBuilder::find_gaps() {
+  const std::span<const u8> codes = text_.bytes();
+  std::vector<std::vector<Gap>> found(ceil_div(codes.size(), piece));
+  for_ranges(pool_, codes.size(), piece, [&](size_t begin, size_t end) {
+    const std::string_view part = as_text(codes.first(end));
+    for (size_t at = begin; (at = part.find('\0', at)) != std::string_view::npos;) {
+      found[begin / piece].push_back({at, min_of(end, part.find_first_not_of('\0', at))});
+      at = found[begin / piece].back().end;
+    }
+  });
+  for (const std::vector<Gap>& part : found) {
+    for (const Gap& gap : part) {
+      if (gaps_.empty() || gaps_.back().end != gap.begin) gaps_.push_back(gap);
+      gaps_.back().end = gap.end;
+    }
+  }
+  if (gaps_.empty() || gaps_[0].end - gaps_[0].begin == codes.size())
+    throw InvalidData("there is nothing to index: it holds no A, C, G or T");
+}
+
+void IndexBuilder::write_bases(Span<u64> words) const {
+  constexpr size_t share = 65536;
+  for_ranges(pool_, text_.bytes().size(), share, [&](size_t begin, size_t end) {
+    std::array<u8, share> bases;
+    std::ranges::transform(text_.bytes().subspan(begin, end - begin), bases.begin(),
+                           [](u8 code) -> u8 { return code == 0 ? 0 : code - 1; });
+    BaseWords(words.data()).put_codes({bases.data(), end - begin}, begin);
+  });
+}
+
+template <class Symbol>
+void IndexBuilder::sort_and_rank(FmIndex& index, const SortText& sort) {
+  const u64 n = index.rows;
+  // The sorter has packed the text before it writes the transform over it. It writes only bytes,
+  // so wider symbols are looked up here.
+  constexpr bool is_wide = sizeof(Symbol) > 1;
+  const Mapping wide_transform = Mapping::anonymous(is_wide ? n * sizeof(Symbol) : 0);
+  const Symbol* const text = reinterpret_cast<const Symbol*>(text_.bytes().data());
+  auto* const transform =
+      reinterpret_cast<Symbol*>((is_wide ? wide_transform : text_).bytes().data());
+  SampleCollector collector(index);
+  const auto collect = [&]<class Position>(size_t offset, std::span<const u8> bytes, Position) {
+    const std::span positions(reinterpret_cast<const Position*>(bytes.data()),
+                              bytes.size() / sizeof(Position));
+    const u64 first_row = offset / sizeof(Position);
+    run_tuned([&] { collector.add(first_row, positions); });
+    for (size_t i = 0; is_wide && i < positions.size(); ++i)
+      transform[first_row + i] = positions[i] == 0 ? 0 : text[positions[i] - 1];
+  };
+  ForwardRequest request{.text = {text_.bytes().data(), n, 8 * sizeof(Symbol)}, .keeps_rows = true};
+  if (!is_wide) request.transform.memory = text_.bytes().data();
+  request.suffix_array.item_bytes = n >> 32 == 0 ? sizeof(u32) : sizeof(u64);
+  request.suffix_array.target.visit = [&](size_t offset, std::span<const u8> bytes) {
+    n >> 32 == 0 ? collect(offset, bytes, u32{}) : collect(offset, bytes, u64{});
+  };
+  index.primary = sort(request);
+  collector.finish(to_fill(index.samples), pool_);
+  write_levels(std::span(transform, n), index, pool_);
+}
+
+void IndexBuilder::build(IndexContents& contents, const SortText& sort) {
+  copy_into(code_of_byte_, contents.fm.code_of_byte);
+  copy_into(record_starts_, contents.record_starts);
+  copy_into(name_starts_, contents.name_starts);
+  copy_into(names_, contents.names);
+  copy_into(gaps_, contents.gaps);
+  if (sizes_.shape.is_dna != 0) write_bases(to_fill(contents.bases));
+  sizes_.shape.alphabet < 256 ? sort_and_rank<u8>(contents.fm, sort)
+                              : sort_and_rank<u16>(contents.fm, sort);
+  text_ = {};
+  write_prefixes(contents.fm, pool_);
+}
+
+}  // namespace warpwheel::detail

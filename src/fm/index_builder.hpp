@@ -1,0 +1,45 @@
+// Builds a native index. The sorter gives the BWT and the slabs' positions; host threads do the
+// rest.
+#pragma once
+
+#include "fm/index_contents.hpp"
+#include "fm/sorted_bases.hpp"
+#include "warpwheel/index.hpp"
+
+namespace warpwheel::detail {
+
+/// @throw InvalidArgument
+void require_valid(const IndexOptions& format);
+
+class IndexBuilder {
+ public:
+  /// Copies what it needs of the records. @throw InvalidData, InvalidArgument, OutOfMemory
+  IndexBuilder(std::span<const NamedSequence> records, const IndexOptions& format,
+               ThreadPool& pool);
+
+  const IndexSizes& sizes() const { return sizes_; }
+  /// What the sorter must be made for.
+  u64 text_bytes() const { return text_.bytes().size(); }
+
+  /// Fills arrays of those sizes, which start as zeros, and sets the primary row. Once only.
+  void build(IndexContents& contents, const SortText& sort);
+
+ private:
+  template <class Symbol>
+  void encode(std::span<const NamedSequence> records);
+  void find_gaps();
+  void write_bases(Span<u64> words) const;
+  template <class Symbol>
+  void sort_and_rank(FmIndex& index, const SortText& sort);
+
+  ThreadPool& pool_;
+  IndexSizes sizes_{};
+  std::array<u16, 256> code_of_byte_{};
+  std::vector<u64> record_starts_{0};
+  std::vector<u64> name_starts_{0};
+  std::string names_;
+  std::vector<Gap> gaps_;
+  Mapping text_;  // of codes; 16 bits wide if all 256 bytes occur
+};
+
+}  // namespace warpwheel::detail

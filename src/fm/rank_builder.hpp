@@ -1,0 +1,99 @@
+// Writes the levels of an FM-index, and its table of prefixes, from the BWT.
+#pragma once
+
+#include "fm/fm_index.hpp"
+#include "fm/sorted_bases.hpp"
+
+namespace warpwheel::detail {
+
+/// The arrays of an index are constant to all but its builder.
+template <class T>
+Span<T> to_fill(Span<const T> array) {
+  return {const_cast<T*>(array.data()), array.size()};
+}
+
+/// Of up to 64 codes, by the digit that starts at bit `shift`.
+template <class Symbol>
+RankBlock make_rank_block(std::span<const Symbol> codes, u32 shift) {
+  Array<u8, RankBlock::rows> digits{};  // with 4 added, unless there is none
+  for (u32 i = 0; i < codes.size(); ++i)
+    digits[i] = codes[i] == 0 ? 0 : 4 | ((codes[i] - 1) >> shift & 3);
+  RankBlock block{};
+  for (u32 i = 0; i < RankBlock::rows; i += 8) {
+    u64 eight = 0;
+    std::memcpy(&eight, &digits[i], sizeof eight);
+    const auto plane = [&](u32 bit) {
+      return (eight >> bit & 0x0101010101010101) * 0x0102040810204080 >> 56 << i;
+    };
+    block.low |= plane(0);
+    block.high |= plane(1);
+    block.present |= plane(2);
+  }
+  return block;
+}
+
+template <class Symbol>
+void write_level(std::span<const Symbol> codes, u32 shift, const RankLevel& level,
+                 ThreadPool& pool) {
+  constexpr u64 stretch_blocks = RankLevel::stretch_rows / RankBlock::rows;
+  const Span<RankBlock> blocks = to_fill(level.blocks);
+  const Span<u64> places = to_fill(level.stretch_places);
+  for_ranges(pool, blocks.size(), stretch_blocks, [&](size_t begin, size_t end) {
+    Array<u64, 4> counts{};
+    for (size_t b = begin; b < end; ++b) {
+      const auto rest = codes.subspan(b * RankBlock::rows);
+      RankBlock block =
+          make_rank_block(rest.first(min_of<size_t>(rest.size(), RankBlock::rows)), shift);
+      for (u32 digit = 0; digit < 4; ++digit) {
+        block.counts |= counts[digit] << (16 * digit);
+        counts[digit] += count_ones(block.rows_with(digit));
+      }
+      blocks[b] = block;
+    }
+    std::memcpy(&places[begin / stretch_blocks * 4], &counts, sizeof counts);
+  });
+  u64 place = codes.size();
+  for (u32 digit = 4; digit-- > 0;) {
+    for (size_t stretch = places.size() / 4; stretch-- > 0;)
+      places[4 * stretch + digit] = place -= places[4 * stretch + digit];
+  }
+}
+
+/// Uses up the BWT.
+template <class Symbol>
+void write_levels(std::span<Symbol> codes, const FmIndex& index, ThreadPool& pool) {
+  const Mapping spare = Mapping::anonymous(index.levels() == 1 ? 0 : codes.size_bytes());
+  std::span<Symbol> sorted(reinterpret_cast<Symbol*>(spare.bytes().data()),
+                           index.levels() == 1 ? 0 : codes.size());
+  for (u32 l = 0;; ++l, std::swap(codes, sorted)) {
+    const RankLevel level = index.level(l);
+    write_level<Symbol>(codes, 2 * l, level, pool);
+    if (l + 1 == index.levels()) return;
+    std::fill_n(sorted.begin(), level.stretch_places[0], 0);
+    for_ranges(pool, codes.size(), RankLevel::stretch_rows, [&](size_t begin, size_t end) {
+      Array<Symbol*, 4> next;
+      for (u32 digit = 0; digit < 4; ++digit)
+        next[digit] =
+            sorted.data() + level.stretch_places[begin / RankLevel::stretch_rows * 4 + digit];
+      const u32 shift = 2 * l;
+      for (const Symbol code : codes.subspan(begin, end - begin)) {
+        if (code != 0) *next[(code - 1) >> shift & 3]++ = code;
+      }
+    });
+  }
+}
+
+/// The levels are written.
+inline void write_prefixes(const FmIndex& index, ThreadPool& pool) {
+  const Span<PackedRows> packed = to_fill(index.prefixes);
+  const Mapping memory = Mapping::anonymous(packed.size() * sizeof(Rows));
+  Rows* const table = reinterpret_cast<Rows*>(memory.bytes().data());
+  table[0] = index.all_rows();
+  fill_prefix_table(table, index.prefix_length, pool,
+                    [&](Rows rows, u32 base) { return index.prepend(rows, base + 1); });
+  for_ranges(pool, packed.size(), 1 << 16, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) packed[i] = PackedRows::of(table[i]);
+  });
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,79 @@
+// Counting within long sequences, at one read of 32 bytes a question.
+#pragma once
+
+#include "backend/span.hpp"
+
+namespace warpwheel::detail {
+
+/// In two wide loads, where a GPU would make four narrow ones.
+template <class Block>
+WW_INLINE Block load_block(const Block& source) {
+  static_assert(sizeof(Block) == 2 * sizeof(Quad));
+#ifdef __CUDA_ARCH__
+  const Quad* const quads = reinterpret_cast<const Quad*>(&source);
+  const Array<Quad, 2> halves{load_quad(quads), load_quad(quads + 1)};
+  Block block;
+  std::memcpy(&block, &halves, sizeof block);
+  return block;
+#else
+  return source;
+#endif
+}
+
+/// Rows, each with a digit below 4 or with none.
+struct RankBlock {
+  static constexpr u32 rows = 64;
+  u64 low;  // of the digits' two bits
+  u64 high;
+  u64 present;
+  u64 counts;  // 16 bits for each digit: how often it occurs in the earlier blocks of the stretch
+
+  WW_INLINE u64 rows_with(u32 digit) const {
+    return (low ^ (u64{digit & 1} - 1)) & (high ^ (u64{digit >> 1} - 1)) & present;
+  }
+  WW_INLINE u32 rank(u32 digit, u32 row) const {
+    return (counts >> (16 * digit) & 0xFFFF) + count_ones(rows_with(digit) & low_bits(row));
+  }
+  WW_INLINE bool has_digit(u32 row) const { return (present >> row & 1) != 0; }
+  WW_INLINE u32 digit(u32 row) const { return (low >> row & 1) | (high >> row & 1) << 1; }
+};
+
+/// One pass of a stable sort by digit, in which rows without one come first.
+struct RankLevel {
+  static constexpr u64 stretch_rows = 65536;
+  Span<const RankBlock> blocks;
+  /// For each stretch and digit, the place of its first row with that digit. They stay in cache.
+  Span<const u64> stretch_places;
+
+  static WW_INLINE u64 blocks_for(u64 rows) { return rows / RankBlock::rows + 1; }
+  static WW_INLINE u64 places_for(u64 rows) { return (rows / stretch_rows + 1) * 4; }
+
+  WW_INLINE RankBlock block_of(u64 row) const { return load_block(blocks[row / RankBlock::rows]); }
+
+  /// Where the sort puts the first row from `row` on that has this digit.
+  WW_INLINE u64 place(const RankBlock& block, u32 digit, u64 row) const {
+    return stretch_places[row / stretch_rows * 4 + digit] +
+           block.rank(digit, row % RankBlock::rows);
+  }
+};
+
+/// Rows, each marked or not.
+struct MarkBlock {
+  static constexpr u32 rows = 192;
+  u64 marks_before;
+  Array<u64, 3> marks;
+
+  static WW_INLINE u64 blocks_for(u64 count) { return count / rows + 1; }
+
+  WW_INLINE bool is_marked(u32 row) const {
+    return ((row < 64 ? marks[0] : row < 128 ? marks[1] : marks[2]) >> row % 64 & 1) != 0;
+  }
+  WW_INLINE u64 rank(u32 row) const {
+    u64 count = marks_before;
+    WW_UNROLL
+    for (u32 i = 0; i < 3; ++i) count += count_ones(marks[i] & low_bits(row - min_of(row, 64 * i)));
+    return count;
+  }
+};
+
+}  // namespace warpwheel::detail

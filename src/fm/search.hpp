@@ -1,0 +1,179 @@
+// Backward search for a batch of patterns. An item is one strand of one pattern.
+#pragma once
+
+#include "fm/searcher.hpp"
+
+namespace warpwheel::detail {
+
+/// A pattern's codes, in the order in which the search takes them: from its end.
+struct PatternCodes {
+  const u8* letters;
+  u64 length;
+  bool is_reverse;
+
+  WW_INLINE u32 at(const FmIndex& index, u64 i) const {
+    const u32 code = index.code_of_byte[letters[is_reverse ? i : length - 1 - i]];
+    return is_reverse && code != 0 ? FmIndex::dna_codes + 1 - code : code;
+  }
+};
+
+struct SearchTally {
+  u64 found;
+  u32 has_bad_offsets;
+  u32 has_bad_rows;
+};
+
+/// Patterns where the back end can read them, and what is to be kept of their matches.
+struct SearchBatch {
+  SearchRequest request;
+  u64 origin;  // the offset of request.letters[0]
+  SearchTally* tally;
+  u64* counts;  // these two start as zeros
+  Rows* rows;
+  Span<FoundRows> found;  // holds a part of them if the tally passes its size
+
+  WW_INLINE size_t items() const { return request.patterns() * request.strands; }
+  WW_INLINE size_t pattern_of(size_t item) const { return item >> (request.strands - 1); }
+  WW_INLINE bool is_reverse(size_t item) const { return (item & (request.strands - 1)) != 0; }
+
+  /// Empty past the last item.
+  WW_INLINE PatternCodes codes(size_t item) const {
+    if (item >= items()) return {};
+    const u64 begin = request.offsets[pattern_of(item)] - origin;
+    const u64 end = request.offsets[pattern_of(item) + 1] - origin;
+    if (begin <= end && end <= request.letters.size())
+      return {request.letters.data() + begin, end - begin, is_reverse(item)};
+    raise_flag(tally->has_bad_offsets);
+    return {};
+  }
+
+  WW_INLINE void report(size_t item, Rows range, u32 mismatches) const {
+    if (range.empty()) return;
+    const size_t pattern = pattern_of(item);
+    if (counts != nullptr) {
+      atomic_add(counts[pattern], range.size());
+    } else if (rows != nullptr) {
+      rows[pattern] = range;
+    } else if (const u64 slot = atomic_add(tally->found, u64{1}); slot < found.size()) {
+      found[slot] = {range, static_cast<u32>(pattern), static_cast<u16>(mismatches),
+                     is_reverse(item)};
+    }
+  }
+};
+
+/// A search that has taken some codes of its pattern.
+struct PartialMatch {
+  Rows rows;
+  u64 taken;
+};
+
+/// Takes the first steps of an exact search from the table. An empty pattern matches nothing.
+WW_INLINE PartialMatch start_search(const FmIndex& index, const PatternCodes& codes) {
+  if (codes.length == 0) return {};
+  if (codes.length < index.prefix_length) return {index.all_rows(), 0};
+  u64 key = 0;
+  for (u32 i = 0; i < index.prefix_length; ++i) {
+    const u32 code = codes.at(index, i);
+    if (code == 0) return {};
+    key |= u64{(code - 1) % 4} << (2 * i);
+  }
+  const PackedRows entry = index.prefixes[key];
+  if (!entry.is_known()) return {index.all_rows(), 0};
+  return {index.clamped(entry.rows()), index.prefix_length};
+}
+
+/// Searches `Lanes` items side by side, so that their reads overlap.
+template <int Lanes>
+struct ExactSearch {
+  FmIndex index;
+  SearchBatch batch;
+
+  WW_INLINE void operator()(size_t group) const {
+    Array<PatternCodes, Lanes> codes;
+    Array<PartialMatch, Lanes> matches;
+    for (u32 i = 0; i < Lanes; ++i) {
+      codes[i] = batch.codes(group * Lanes + i);
+      matches[i] = start_search(index, codes[i]);
+    }
+    for (bool goes_on = true; goes_on;) {
+      goes_on = false;
+      for (u32 i = 0; i < Lanes; ++i) {
+        PartialMatch& match = matches[i];
+        if (match.rows.empty() || match.taken == codes[i].length) continue;
+        match.rows = index.prepend(match.rows, codes[i].at(index, match.taken++));
+        index.prefetch_ranks(match.rows.begin);
+        index.prefetch_ranks(match.rows.end);
+        goes_on = true;
+      }
+    }
+    for (u32 i = 0; i < Lanes; ++i) batch.report(group * Lanes + i, matches[i].rows, 0);
+  }
+};
+
+/// Tries every other symbol at each place, depth first, and so meets each matching string once.
+struct MismatchSearch {
+  static constexpr u32 max_mismatches = 3;
+  FmIndex index;
+  SearchBatch batch;
+
+  /// `tried`: the last code that has stood in for the pattern's next one.
+  struct Branch {
+    Rows rows;
+    u64 taken;
+    u32 tried;
+  };
+
+  WW_INLINE void operator()(size_t item) const {
+    const PatternCodes codes = batch.codes(item);
+    if (codes.length == 0) return;
+    Array<Branch, max_mismatches> waiting;
+    Branch branch{index.all_rows(), 0, 0};
+    for (u32 spent = 0;;) {
+      if (branch.rows.empty() || branch.taken == codes.length) {
+        batch.report(item, branch.rows, spent);
+        if (spent == 0) return;
+        branch = waiting[--spent];
+        continue;
+      }
+      const u32 own = codes.at(index, branch.taken);
+      const u32 other = spent == batch.request.mismatches ? 0 : next_other(branch, own);
+      if (other != 0) waiting[spent++] = {branch.rows, branch.taken, other};
+      branch = {index.prepend(branch.rows, other != 0 ? other : own), branch.taken + 1, 0};
+    }
+  }
+
+  /// The next code to try in place of `own`; 0 if none is left.
+  WW_INLINE u32 next_other(const Branch& branch, u32 own) const {
+    u32 code = branch.tried + 1;
+    if (branch.rows.size() == 1) {
+      code = index.step_back(branch.rows.begin).code;
+      return code > branch.tried && code != own ? code : 0;
+    }
+    if (code == own) ++code;
+    return code <= index.alphabet ? code : 0;
+  }
+};
+
+template <int Lanes>
+struct FindPositions {
+  FmIndex index;
+  Span<const u64> rows;
+  u64* positions;
+  u32 tag_bits;
+  SearchTally* tally;
+
+  WW_INLINE void operator()(size_t group) const {
+    const size_t first = group * Lanes;
+    Array<u64, Lanes> values;
+    for (u32 i = 0; i < Lanes; ++i) {
+      const u64 row = rows[min_of(first + i, rows.size() - 1)] >> tag_bits;
+      if (row >= index.rows) raise_flag(tally->has_bad_rows);
+      values[i] = min_of(row, index.rows - 1);
+    }
+    values = find_positions<Lanes>(index, values);
+    for (u32 i = 0; i < Lanes && first + i < rows.size(); ++i)
+      positions[first + i] = values[i] << tag_bits | (rows[first + i] & low_bits(tag_bits));
+  }
+};
+
+}  // namespace warpwheel::detail

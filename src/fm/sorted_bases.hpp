@@ -1,0 +1,93 @@
+// The BWT of packed DNA with every so many rows' positions: what the aligners' index files hold.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "bwt/forward_request.hpp"
+#include "text/packed_bases.hpp"
+
+namespace warpwheel::detail {
+
+/// Runs a forward job, and returns its result.
+using SortText = std::function<u64(const ForwardRequest&)>;
+
+/// Row 0 is the empty suffix's.
+struct SortedBases {
+  PackedBases symbols;  // one for each row; the primary row's means nothing
+  u64 primary;
+};
+
+/// The rows `first`, `first + step`, ..., where `first` is below `step`.
+struct RowSampling {
+  u64 step;
+  u64 first;
+  /// Is given the positions of the sampled rows from the one with this number on, on many threads.
+  std::function<void(u64 number, std::span<const u64> positions)> store;
+};
+
+/// The text is not empty.
+SortedBases sort_bases(const PackedBases& text, const RowSampling& sampling, const SortText& sort);
+
+struct BaseCounts : std::array<u64, 4> {
+  BaseCounts() : array{} {}
+
+  /// Counts the first `count` bases of a word.
+  void add(u64 word, u64 count) {
+    const u64 low = word & low_bit_of_each_base & low_bits(2 * count);
+    const u64 high = word >> 1 & low_bit_of_each_base & low_bits(2 * count);
+    const u32 both = count_ones(low & high);
+    (*this)[0] += min_of(count, bases_per_word) - count_ones(low | high);
+    (*this)[1] += count_ones(low) - both;
+    (*this)[2] += count_ones(high) - both;
+    (*this)[3] += both;
+  }
+
+  /// For each base, how many are at most as high.
+  BaseCounts running() const {
+    BaseCounts sums = *this;
+    for (size_t base = 1; base < 4; ++base) sums[base] += sums[base - 1];
+    return sums;
+  }
+};
+
+/// Calls write(block, the counts of all earlier blocks) for each block, on all threads, and returns
+/// the counts of all. count(block, counts) adds a block's own.
+template <class Count, class Write>
+BaseCounts write_counted_blocks(ThreadPool& pool, size_t blocks, const Count& count,
+                                const Write& write) {
+  constexpr size_t grain = 8192;
+  std::vector<BaseCounts> before(ceil_div(blocks, grain) + 1);
+  for_ranges(pool, blocks, grain, [&](size_t begin, size_t end) {
+    BaseCounts counts;
+    for (size_t block = begin; block < end; ++block) count(block, counts);
+    before[begin / grain + 1] = counts;
+  });
+  for (size_t i = 1; i < before.size(); ++i) {
+    for (size_t base = 0; base < 4; ++base) before[i][base] += before[i - 1][base];
+  }
+  for_ranges(pool, blocks, grain, [&](size_t begin, size_t end) {
+    BaseCounts counts = before[begin / grain];
+    for (size_t block = begin; block < end; ++block) {
+      write(block, counts);
+      count(block, counts);
+    }
+  });
+  return before.back();
+}
+
+/// Fills a table of 4^length entries, one for each string of bases as a number whose first base is
+/// highest. Entry 0 starts as the empty string's, and prepend(entry, base) gives a longer string's.
+template <class Entry, class Prepend>
+void fill_prefix_table(Entry* table, u32 length, ThreadPool& pool, const Prepend& prepend) {
+  for (u64 filled = 1; filled < u64{1} << (2 * length); filled *= 4) {
+    for_ranges(pool, filled, 4096, [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) {
+        const Entry shorter = table[i];
+        for (u32 base = 0; base < 4; ++base) table[base * filled + i] = prepend(shorter, base);
+      }
+    });
+  }
+}
+
+}  // namespace warpwheel::detail

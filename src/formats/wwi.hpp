@@ -1,0 +1,23 @@
+// The file of a native index. docs/index-format.md gives its layout.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "fm/index_contents.hpp"
+#include "io/thread_pool.hpp"
+
+namespace warpwheel::detail::wwi {
+
+inline constexpr std::string_view ending = ".wwi";
+
+size_t file_bytes(const IndexSizes& sizes);
+/// Where the arrays lie in a file of that many bytes.
+IndexContents contents_at(const IndexSizes& sizes, const u8* file);
+/// Writes the header, once the arrays are filled.
+void seal(const IndexContents& contents, std::span<u8> file, ThreadPool& pool);
+
+/// Checks the whole file. @throw InvalidData
+IndexContents open(std::span<const u8> file, ThreadPool& pool);
+
+}  // namespace warpwheel::detail::wwi

@@ -1,0 +1,51 @@
+// Records of FASTA or FASTQ, in memory.
+#pragma once
+
+#include <string_view>
+
+#include "io/buffer.hpp"
+
+namespace warpwheel::detail {
+
+inline constexpr std::string_view white_space = " \t\n\v\f\r";
+
+/// Pieces of text that lie one after another.
+class StringList {
+ public:
+  StringList() { clear(); }
+
+  size_t size() const { return offsets().size() - 1; }
+  /// Of each string from 0, and then of the end.
+  std::span<std::uint64_t> offsets() const { return offset_bytes.as<std::uint64_t>(); }
+  std::string_view operator[](size_t i) const {
+    return {text.as<const char>().data() + offsets()[i], offsets()[i + 1] - offsets()[i]};
+  }
+
+  void clear() {
+    text.shrink_to(0);
+    offset_bytes.shrink_to(0);
+    std::ranges::fill(offset_bytes.extend(sizeof(std::uint64_t)), 0);
+  }
+
+  void remove_front(size_t count);
+
+  Buffer text;
+  Buffer offset_bytes;
+};
+
+struct Sequences {
+  StringList letters;
+  StringList headers;  // empty unless they are kept
+  Buffer qualities;    // at the letters' offsets; empty unless they are kept, and for FASTA
+
+  /// Of the first records, so that a reader can go on with the rest.
+  void remove_front(size_t records);
+  /// Of those within the letters. There are no qualities.
+  void remove_blanks(ThreadPool& pool);
+  /// A header up to its first white space.
+  std::string_view name(size_t record) const {
+    return headers[record].substr(0, headers[record].find_first_of(white_space));
+  }
+};
+
+}  // namespace warpwheel::detail

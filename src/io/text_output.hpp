@@ -1,0 +1,72 @@
+// Lines of text that are made on all threads and written in order.
+#pragma once
+
+#include <charconv>
+#include <cstring>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "io/output_file.hpp"
+
+namespace warpwheel::detail {
+
+class TextBuffer {
+ public:
+  /// Room for `count` more characters; `advance_to` then says how far they went.
+  char* room(size_t count) {
+    if (size_ + count > characters_.size()) characters_.resize(2 * (size_ + count));
+    return characters_.data() + size_;
+  }
+  void advance_to(const char* end) { size_ = end - characters_.data(); }
+
+  /// Characters, strings and whole numbers.
+  template <class... Parts>
+  void add(const Parts&... parts) {
+    (add_one(parts), ...);
+  }
+
+  void clear() { size_ = 0; }
+  std::span<const std::uint8_t> bytes() const {
+    return {reinterpret_cast<const std::uint8_t*>(characters_.data()), size_};
+  }
+
+ private:
+  template <class Part>
+  void add_one(const Part& part) {
+    if constexpr (std::is_same_v<Part, char>) {
+      *room(1) = part;
+      ++size_;
+    } else if constexpr (std::is_integral_v<Part>) {
+      constexpr size_t longest = 20;
+      char* const next = room(longest);
+      advance_to(std::to_chars(next, next + longest, part).ptr);
+    } else if (const std::string_view text = part; !text.empty()) {
+      std::memcpy(room(text.size()), text.data(), text.size());
+      size_ += text.size();
+    }
+  }
+
+  std::vector<char> characters_;
+  size_t size_ = 0;
+};
+
+class TextOutput {
+ public:
+  using Format = std::function<void(size_t begin, size_t end, TextBuffer& text)>;
+
+  TextOutput(OutputFile& file, ThreadPool& pool) : file_(file), pool_(pool), texts_(pool.size()) {}
+
+  /// Has `format` make the text of the items below `count`, `grain` at a time. One thread's text is
+  /// written while the others make theirs.
+  void write(size_t count, const Format& format, size_t grain = 16384);
+
+ private:
+  struct alignas(64) OwnText : TextBuffer {};
+
+  OutputFile& file_;
+  ThreadPool& pool_;
+  std::vector<OwnText> texts_;
+};
+
+}  // namespace warpwheel::detail

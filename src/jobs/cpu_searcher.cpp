@@ -1,0 +1,8 @@
+#include "backend/cpu_backend.hpp"
+#include "fm/backend_searcher.hpp"
+
+namespace warpwheel::detail {
+
+template std::unique_ptr<Searcher> make_searcher(CpuBackend<>& backend);
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,8 @@
+#include "backend/cuda/cuda_backend.cuh"
+#include "fm/backend_searcher.hpp"
+
+namespace warpwheel::detail {
+
+template std::unique_ptr<Searcher> make_searcher(CudaBackend& backend);
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,136 @@
+// Index: making, keeping and describing one.
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "fm/index_builder.hpp"
+#include "formats/wwi.hpp"
+#include "io/host.hpp"
+#include "io/output_file.hpp"
+#include "io/quoting.hpp"
+#include "jobs/index_state.hpp"
+#include "jobs/sorter_state.hpp"
+
+namespace warpwheel {
+
+using namespace detail;
+
+namespace {
+
+void require_record(const IndexContents& contents, u64 record) {
+  if (record >= contents.records())
+    throw InvalidArgument(
+        fmt::format("there is no record {} among {}", record, contents.records()));
+}
+
+}  // namespace
+
+std::string detail::index_path(const std::string& prefix) {
+  std::string path = prefix + std::string(wwi::ending);
+  std::error_code error;
+  if (std::filesystem::exists(path, error)) return path;
+  if (prefix.ends_with(wwi::ending)) return prefix;
+  for (const char* ending : {".bwt", ".1.bt2", ".1.bt2l", ".0123", ""}) {
+    if (!std::filesystem::is_regular_file(prefix + ending, error)) continue;
+    throw FileError(
+        fmt::format("{}: there is no such file; 'warpwheel index' makes one, in its native format",
+                    printable(path)));
+  }
+  return path;
+}
+
+Index::State::State(Options given)
+    : options(std::move(given)), pool(thread_count(options.threads)), clock(stats, options) {
+  stats.device = {Device::Kind::cpu};
+  stats.threads = pool.size();
+}
+
+Index::Index(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Index::Index(Index&& other) noexcept = default;
+Index& Index::operator=(Index&& other) noexcept = default;
+Index::~Index() = default;
+
+Index Index::build(std::span<const NamedSequence> records, const IndexOptions& format,
+                   const Options& options) {
+  auto state = std::make_unique<State>(options);
+  state->clock.stage("encode");
+  IndexBuilder builder(records, format, state->pool);
+  state->built = Mapping::anonymous(wwi::file_bytes(builder.sizes()));
+  state->image = state->built.bytes();
+  state->contents = wwi::contents_at(builder.sizes(), state->image.data());
+  builder.build(state->contents, [&](const ForwardRequest& request) {
+    Sorter sorter(builder.text_bytes(), options);
+    u64 primary = 0;
+    state->clock.include([&] {
+      primary = sorter.state_->forward(request);
+      return sorter.stats();
+    });
+    state->clock.stage("encode");
+    return primary;
+  });
+  wwi::seal(state->contents, state->built.bytes(), state->pool);
+  state->clock.stop();
+  return Index(std::move(state));
+}
+
+Index Index::load(const std::string& prefix, const Options& options) {
+  auto state = std::make_unique<State>(options);
+  state->clock.stage("check index");
+  InputFile& file = state->file.emplace(index_path(prefix));
+  state->image = file.peek(std::numeric_limits<size_t>::max());
+  state->contents = naming(file.name(), [&] { return wwi::open(state->image, state->pool); });
+  state->clock.stop();
+  return Index(std::move(state));
+}
+
+void Index::save(const std::string& prefix) const {
+  OutputFile file(prefix + std::string(wwi::ending));
+  file.write(state_->image, state_->pool);
+  file.commit();
+}
+
+bool Index::is_text() const { return state_->contents.fm.is_dna == 0; }
+unsigned Index::sample_step() const { return state_->contents.fm.sample_step; }
+u64 Index::records() const { return state_->contents.records(); }
+const Stats& Index::stats() const { return state_->stats; }
+
+std::string_view Index::name(u64 record) const {
+  const IndexContents& contents = state_->contents;
+  require_record(contents, record);
+  return {contents.names.data() + contents.name_starts[record],
+          contents.name_starts[record + 1] - contents.name_starts[record]};
+}
+
+u64 Index::length(u64 record) const {
+  const IndexContents& contents = state_->contents;
+  require_record(contents, record);
+  return contents.record_starts[record + 1] - contents.record_starts[record] - 1;
+}
+
+Place Index::place_of(u64 position) const {
+  const IndexContents& contents = state_->contents;
+  if (position >= contents.fm.rows) throw InvalidArgument("a position lies past the index's text");
+  const u64 record = contents.record_at(position);
+  return {record, position - contents.record_starts[record]};
+}
+
+std::string Index::extract(Place first, u64 count) const {
+  const IndexContents& contents = state_->contents;
+  if (is_text()) throw InvalidArgument("an index of text does not hold the text");
+  if (first.offset > length(first.record) || count > length(first.record) - first.offset)
+    throw InvalidArgument("the bases pass the end of their record");
+  const u64 begin = contents.record_starts[first.record] + first.offset;
+  std::string letters(count, 'N');
+  const Gap* gap = std::ranges::upper_bound(
+      contents.gaps.data(), contents.gaps.data() + contents.gaps.size(), begin, {}, &Gap::end);
+  const Gap* const last = contents.gaps.data() + contents.gaps.size();
+  for (u64 at = begin; at < begin + count; ++at) {
+    if (gap != last && at == gap->end) ++gap;
+    if (gap != last && at >= gap->begin) continue;
+    letters[at - begin] =
+        base_letters[contents.bases[at / bases_per_word] >> (at % bases_per_word * 2) & 3];
+  }
+  return letters;
+}
+
+}  // namespace warpwheel

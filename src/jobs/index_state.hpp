@@ -1,0 +1,41 @@
+// What an Index holds, and the step that its searches share.
+#pragma once
+
+#include "fm/index_contents.hpp"
+#include "fm/searcher.hpp"
+#include "io/input_file.hpp"
+#include "jobs/placement.hpp"
+#include "jobs/stage_clock.hpp"
+#include "warpwheel/index.hpp"
+
+namespace warpwheel {
+
+namespace detail {
+/// PREFIX.wwi, unless only the file of that very name exists.
+std::string index_path(const std::string& prefix);
+}  // namespace detail
+
+struct Index::State {
+  explicit State(Options given);
+
+  /// With the index loaded. `work` is in steps of a search, and may move an automatic choice to a
+  /// GPU.
+  detail::Searcher& searcher_for(double work, std::initializer_list<const void*> buffers);
+  /// @throw InvalidArgument
+  detail::SearchRequest request_for(const Patterns& patterns, const SearchOptions& search) const;
+  double work_of(const detail::SearchRequest& request) const;
+
+  Options options;
+  detail::ThreadPool pool;
+  std::optional<detail::InputFile> file;
+  detail::Mapping built;
+  std::span<const std::uint8_t> image;  // of the file, in one of those two
+  detail::IndexContents contents;
+  std::optional<detail::Placement> placement;
+  double work_so_far = 0;
+  bool has_tried_gpu = false;
+  Stats stats;
+  detail::StageClock clock;
+};
+
+}  // namespace warpwheel

@@ -1,0 +1,57 @@
+// The files of each kind of index, from their first bytes to their last.
+#pragma once
+
+#include <list>
+
+#include "fm/sorted_bases.hpp"
+#include "io/reserved_output.hpp"
+#include "jobs/file_job.hpp"
+#include "text/reference.hpp"
+
+namespace warpwheel::detail {
+
+/// The outputs that share a prefix.
+class IndexFiles {
+ public:
+  IndexFiles(OutputSet& outputs, std::string prefix, unsigned threads)
+      : outputs_(outputs), prefix_(std::move(prefix)), threads_(threads) {}
+
+  OutputFile& open(const std::string& ending) { return *outputs_.open(prefix_ + ending); }
+  ReservedOutput& reserve(const std::string& ending, size_t bytes) {
+    return reserved_.emplace_back(open(ending), bytes, threads_);
+  }
+  /// Until they can be committed.
+  void wait() {
+    for (ReservedOutput& output : reserved_) output.wait();
+  }
+  const std::string& prefix() const { return prefix_; }
+
+ private:
+  OutputSet& outputs_;
+  std::string prefix_;
+  unsigned threads_;
+  std::list<ReservedOutput> reserved_;
+};
+
+/// Making one does all that needs the input, but no sorter.
+class IndexWriter {
+ public:
+  virtual ~IndexWriter() = default;
+  /// The most bytes of a text that it sorts.
+  virtual u64 sorted_length() const = 0;
+  virtual void write(const SortText& sort) = 0;
+};
+
+/// All @throw InvalidData, InvalidArgument, FileError, OutOfMemory.
+std::unique_ptr<IndexWriter> make_native_writer(std::span<const NamedSequence> records,
+                                                const IndexOptions& format, IndexFiles& files,
+                                                ThreadPool& pool);
+/// For bwa, bwa-mem2 or both.
+std::unique_ptr<IndexWriter> make_bwa_writer(const Reference& reference,
+                                             const IndexFileOptions& format, IndexFiles& files,
+                                             ThreadPool& pool);
+std::unique_ptr<IndexWriter> make_bowtie2_writer(const Reference& reference,
+                                                 const Bowtie2IndexOptions& format,
+                                                 IndexFiles& files, ThreadPool& pool);
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,188 @@
+// count and locate, from a file of patterns to lines of text.
+#include <fmt/format.h>
+
+#include "io/host.hpp"
+#include "io/quoting.hpp"
+#include "io/reserved_output.hpp"
+#include "io/text_output.hpp"
+#include "jobs/file_job.hpp"
+#include "jobs/index_state.hpp"
+
+namespace warpwheel {
+
+using namespace detail;
+
+namespace {
+
+bool is_named_like_sequences(std::string_view path) {
+  for (const std::string_view packing : {".gz", ".bgz", ".zst"}) {
+    if (path.ends_with(packing)) path.remove_suffix(packing.size());
+  }
+  return std::ranges::any_of(std::array{".fa", ".fasta", ".fna", ".faa", ".fq", ".fastq"},
+                             [&](std::string_view ending) { return path.ends_with(ending); });
+}
+
+/// Reads patterns in batches. A pattern that stands alone on a line is its own name.
+class PatternReader {
+ public:
+  PatternReader(InputFile& file, ThreadPool& pool, bool is_text, bool takes_lines)
+      : file_(file),
+        pool_(pool),
+        is_text_(is_text),
+        reader_(file, file.name(), pool,
+                {.lines = takes_lines,
+                 .keeps_headers = true,
+                 .may_be_lines = true,
+                 .may_be_empty = true}) {}
+
+  /// False if there are no more.
+  bool read_batch() {
+    constexpr size_t batch_bytes = size_t{48} << 20;
+    if (has_ended_) return false;
+    batch_.remove_front(count_);
+    const u64 enough = reader_.bytes_read() + batch_bytes;
+    while (!has_ended_ && (reader_.bytes_read() < enough || batch_.letters.size() < 2))
+      has_ended_ = !reader_.read_some(batch_);
+    if (is_lines()) {
+      tidy_lines();
+    } else {
+      batch_.remove_blanks(pool_);
+    }
+    // The last record of FASTA may still grow.
+    count_ = batch_.letters.size() - (has_ended_ || is_lines() ? 0 : 1);
+    return true;
+  }
+
+  Patterns patterns() const {
+    return {batch_.letters.text.bytes(), batch_.letters.offsets().first(count_ + 1)};
+  }
+  size_t length(size_t i) const { return batch_.letters[i].size(); }
+  std::string_view name(size_t i) const { return is_lines() ? batch_.letters[i] : batch_.name(i); }
+
+ private:
+  bool is_lines() const { return reader_.format() == SequenceFormat::lines; }
+
+  /// Drops line ends and empty lines, and around DNA the blanks too.
+  void tidy_lines() {
+    StringList& lines = batch_.letters;
+    char* const text = lines.text.as<char>().data();
+    const std::span<u64> offsets = lines.offsets();
+    size_t kept = 0;
+    for (u64 begin = 0; const u64 end : offsets.subspan(1)) {
+      const std::string_view line = pattern_in({text + begin, end - begin});
+      begin = end;
+      if (line.empty()) continue;
+      if (line.data() != text + offsets[kept])
+        std::memmove(text + offsets[kept], line.data(), line.size());
+      offsets[kept + 1] = offsets[kept] + line.size();
+      ++kept;
+    }
+    lines.text.shrink_to(offsets[kept]);
+    lines.offset_bytes.shrink_to((kept + 1) * sizeof(u64));
+    batch_.headers.clear();
+  }
+
+  std::string_view pattern_in(std::string_view line) {
+    if ((++lines_ == 1 || !is_text_) && line.starts_with(byte_order_mark))
+      line.remove_prefix(byte_order_mark.size());
+    if (is_text_) return line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
+    while (!line.empty() && is_blank(line.back())) line.remove_suffix(1);
+    while (!line.empty() && is_blank(line.front())) line.remove_prefix(1);
+    const auto is_no_letter = [](char c) {
+      return (static_cast<u8>((c | 0x20) - 'a') >= 26) & (c != '-') & (c != '.') & (c != '*');
+    };
+    u8 any = 0;
+    for (const char c : line) any |= is_no_letter(c);
+    if (any == 0) return line;
+    const char wrong = *std::ranges::find_if(line, is_no_letter);
+    throw InvalidData(fmt::format(
+        "{}: line {}: a pattern of DNA holds {}; each line must be one pattern, and end in LF or "
+        "CRLF",
+        file_.name(), lines_,
+        wrong >= ' ' && wrong <= '~' ? fmt::format("'{}'", wrong)
+                                     : fmt::format("the byte 0x{:02x}", static_cast<u8>(wrong))));
+  }
+
+  InputFile& file_;
+  ThreadPool& pool_;
+  bool is_text_;
+  SequenceReader reader_;
+  Sequences batch_;
+  size_t count_ = 0;
+  u64 lines_ = 0;
+  bool has_ended_ = false;
+};
+
+/// A field of BED is not empty, and holds no tab or line end.
+void add_field(std::string_view field, TextBuffer& text) {
+  if (field.empty()) return text.add('.');
+  if (static_cast<u8>(std::ranges::min(field, {}, [](u8 c) { return c; })) > '\r')
+    return text.add(field);
+  for (const char c : field) {
+    const size_t special = std::string_view("\t\n\r").find(c);
+    special == std::string_view::npos ? text.add(c) : text.add('\\', "tnr"[special]);
+  }
+}
+
+using Answer = std::function<void(Index&, const PatternReader&, TextOutput&)>;
+
+Stats search_file(const std::string& prefix, const std::string& patterns, const std::string& output,
+                  const SearchFileOptions& format, const Options& options, const Answer& answer) {
+  if (format.search.mismatches > max_mismatches)
+    throw InvalidArgument(fmt::format("a search allows {} mismatches at most", max_mismatches));
+  OutputSet outputs({index_path(prefix), patterns});
+  OutputFile& file = *outputs.open(output);
+  InputFile input(patterns);
+  require_device(options);
+  Index index = Index::load(prefix, options);
+  ThreadPool pool(thread_count(options.threads));
+  TextOutput text(file, pool);
+  // A pattern of text may well start with '>' or '@'.
+  PatternReader reader(input, pool, index.is_text(),
+                       index.is_text() && !format.sequences && !is_named_like_sequences(patterns));
+  u64 letters = 0;
+  while (reader.read_batch()) {
+    letters += reader.patterns().offsets.back();
+    answer(index, reader, text);
+  }
+  input.require_unchanged();
+  outputs.commit();
+  Stats stats = index.stats();
+  stats.length = letters;
+  return stats;
+}
+
+}  // namespace
+
+Stats count_file(const std::string& prefix, const std::string& patterns, const std::string& output,
+                 const SearchFileOptions& format, const Options& options) {
+  std::vector<u64> counts;
+  return search_file(prefix, patterns, output, format, options,
+                     [&](Index& index, const PatternReader& reader, TextOutput& lines) {
+                       counts.resize(reader.patterns().size());
+                       index.count(reader.patterns(), counts, format.search);
+                       lines.write(counts.size(), [&](size_t begin, size_t end, TextBuffer& text) {
+                         for (size_t i = begin; i < end; ++i)
+                           text.add(reader.name(i), '\t', counts[i], '\n');
+                       });
+                     });
+}
+
+Stats locate_file(const std::string& prefix, const std::string& patterns, const std::string& output,
+                  const SearchFileOptions& format, const Options& options) {
+  const auto answer = [&](Index& index, const PatternReader& reader, TextOutput& lines) {
+    index.locate(reader.patterns(), format.search, [&](std::span<const Hit> hits) {
+      lines.write(hits.size(), [&](size_t begin, size_t end, TextBuffer& text) {
+        for (const Hit& hit : hits.subspan(begin, end - begin)) {
+          add_field(index.name(hit.record), text);
+          text.add('\t', hit.offset, '\t', hit.offset + reader.length(hit.pattern), '\t');
+          add_field(reader.name(hit.pattern), text);
+          text.add('\t', u32{hit.mismatches}, '\t', hit.reverse ? '-' : '+', '\n');
+        }
+      });
+    });
+  };
+  return search_file(prefix, patterns, output, format, options, answer);
+}
+
+}  // namespace warpwheel

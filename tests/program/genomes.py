@@ -1,0 +1,63 @@
+"""Seeded references and reads, and the real tools that judge our files."""
+
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+COMPLEMENTS = str.maketrans("ACGTacgt", "TGCAtgca")
+
+
+def needs(*programs):
+    missing = [program for program in programs if not shutil.which(program)]
+    return unittest.skipIf(missing, f"{missing} not found")
+
+
+def peer(*command):
+    """Returns the standard output."""
+    return subprocess.run(list(map(str, command)), capture_output=True, check=True).stdout
+
+
+def reverse_complement(bases):
+    return bases.translate(COMPLEMENTS)[::-1]
+
+
+def random_bases(rng, length):
+    return "".join(rng.choices("ACGT", k=length))
+
+
+def awkward_sequence(rng, length):
+    parts = []
+    while sum(map(len, parts)) < length:
+        size = rng.randint(1, length // 3 + 1)
+        parts.append(
+            rng.choice(
+                [
+                    random_bases(rng, size),
+                    random_bases(rng, size).lower(),
+                    random_bases(rng, rng.randint(1, 4)) * (size // 4),
+                    rng.choice("Nn") * size,
+                    "".join(rng.choices("ACGTNnRYKMXU-*.1", k=min(size, 20))),
+                    *parts[-1:],
+                ]
+            )
+        )
+    return "".join(parts)[:length]
+
+
+def awkward_fasta(rng):
+    """With ambiguous bases, empty records, comments, and either kind of line end."""
+    lines = []
+    for number in range(rng.randint(0, 5)):
+        lines.append(">" + rng.choice([f"r{number}", f"r{number} a  comment\t", "", f"r{number} "]))
+        sequence = awkward_sequence(rng, rng.choice([0, 0, 1, 40, 700, 3000]))
+        width = rng.choice([7, 60, 10000])
+        lines += [sequence[at : at + width] for at in range(0, len(sequence), width)]
+    lines += [">last", random_bases(rng, rng.choice([1, 16, 32, 63, 64, 191, 192, 383, 384]))]
+    return "".join(line + "\n" for line in lines + rng.choice([[], [">end"]])).replace(
+        "\n", rng.choice(["\n", "\r\n"])
+    )
+
+
+def files_of(prefix):
+    return {path.name[len(prefix) :]: path.read_bytes() for path in Path().glob(prefix + ".*")}
