@@ -36,7 +36,9 @@ add_library(warpwheel STATIC
   src/formats/bwa_mem2.cpp
   src/formats/checksum.cpp
   src/formats/container.cpp
+  src/formats/dot_plot.cpp
   src/formats/fmd.cpp
+  src/formats/match_lines.cpp
   src/formats/npy.cpp
   src/formats/wwi.cpp
   src/io/decompress.cpp
@@ -63,7 +65,10 @@ add_library(warpwheel STATIC
   src/jobs/index_locate.cpp
   src/jobs/index_search.cpp
   src/jobs/index_writers.cpp
+  src/jobs/matcher.cpp
+  src/jobs/mummer_file.cpp
   src/jobs/placement.cpp
+  src/jobs/query_reader.cpp
   src/jobs/search_file.cpp
   src/jobs/set_bwt_file.cpp
   src/jobs/sorter.cpp
@@ -71,6 +76,9 @@ add_library(warpwheel STATIC
   src/jobs/suffix_array_file.cpp
   src/jobs/text_input.cpp
   src/jobs/unbwt_file.cpp
+  src/match/match_listing.cpp
+  src/match/match_text.cpp
+  src/match/reference_runs.cpp
   src/text/packed_bases.cpp
   src/text/reference.cpp)
 add_library(warpwheel::warpwheel ALIAS warpwheel)

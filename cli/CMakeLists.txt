@@ -8,6 +8,7 @@ add_executable(warpwheel_program
   info.cpp
   links.cpp
   main.cpp
+  mummer.cpp
   progress_line.cpp
   sa.cpp
   search.cpp

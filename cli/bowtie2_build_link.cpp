@@ -90,6 +90,7 @@ void run_bowtie2_build(int argc, char** argv) {
       own.ftab_chars = value_of("--ftabchars", 1, Bowtie2IndexOptions::max_ftab_chars);
     if (flag == threads) context.options.threads = value_of("--threads", 0, max_threads);
   }
+  if (!own.writes_ranks) own.writes_reference = true;
   if (optind + 2 != argc) throw UsageError("a reference and a prefix are needed");
   std::vector<std::string> inputs = split(argv[optind], ',');
   std::erase(inputs, "");

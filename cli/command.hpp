@@ -20,6 +20,8 @@ class Syntax {
  public:
   virtual ~Syntax() = default;
   virtual void describe(const char* summary, const char* examples) = 0;
+  /// In the help, the options that follow stand under this title.
+  virtual void section(const char* title) = 0;
   /// A required positional argument.
   virtual void input(const char* name, std::string& path, const char* help) = 0;
   /// One or more.
@@ -47,6 +49,15 @@ class Command {
   virtual const char* name() const = 0;
   virtual void declare(Syntax& syntax) = 0;
   virtual Stats run(const Context& context) = 0;
+  /// Those that it reads or writes, though no argument names them in full.
+  virtual std::vector<std::string> implied_files() const { return {}; }
+  /// The arguments after the command's name, as the parser knows them.
+  virtual std::vector<std::string> respell(std::vector<std::string> arguments) const {
+    return arguments;
+  }
+  /// Like the tool that it stands in for, it takes the last of repeated options, and has no exit
+  /// status of its own for a wrong command line.
+  virtual bool follows_peer() const { return false; }
 };
 
 std::unique_ptr<Command> make_sa_command();
@@ -56,6 +67,7 @@ std::unique_ptr<Command> make_set_bwt_command();
 std::unique_ptr<Command> make_index_command();
 std::unique_ptr<Command> make_count_command();
 std::unique_ptr<Command> make_locate_command();
+std::unique_ptr<Command> make_mummer_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_info_command();
 
@@ -78,6 +90,7 @@ constexpr unsigned max_threads = 4096;
 Stats run_reporting(Context context, const std::function<Stats(const Context&)>& run);
 
 /// Parses the arguments and runs their command, or prints the help that they ask for.
-void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int argc, char** argv);
+void run_command_line(const std::vector<std::unique_ptr<Command>>& commands,
+                      std::vector<std::string> arguments);
 
 }  // namespace warpwheel::cli

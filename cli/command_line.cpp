@@ -19,7 +19,7 @@ class Subcommand final : public Syntax {
   Subcommand(CLI::App& program, Command& command)
       : app_(*program.add_subcommand(command.name())), command_(command) {
     command.declare(*this);
-    app_.option_defaults()->group("Options of every command");
+    section("Options of every command");
     option("--device", "NAME", "auto, cpu, cuda or cuda:N (default: $WARPWHEEL_DEVICE, or auto)",
            [this](const std::string& name) { context_.options.device = Device::parse(name); });
     option("--threads", "N", "CPU threads (default: as many as this process may use)",
@@ -36,6 +36,8 @@ class Subcommand final : public Syntax {
   void describe(const char* summary, const char* examples) override {
     app_.description(summary)->footer(std::string("Examples:\n") + examples);
   }
+
+  void section(const char* title) override { app_.option_defaults()->group(title); }
 
   void input(const char* name, std::string& path, const char* help) override {
     app_.add_option(name, path, help)->required()->type_name("");
@@ -61,7 +63,7 @@ class Subcommand final : public Syntax {
 
   void optional_output(std::string& path, const char* help) override {
     path = "-";
-    app_.add_option("-o,--output", path, help)->type_name("OUT");
+    may_repeat(app_.add_option("-o,--output", path, help)->type_name("OUT"));
     files_.push_back(&path);
   }
 
@@ -86,7 +88,8 @@ class Subcommand final : public Syntax {
         throw UsageError(fmt::format("{}: {}", name, error.what()));
       }
     };
-    app_.add_option_function<std::string>(name, read_naming_errors, help)->type_name(value_name);
+    may_repeat(app_.add_option_function<std::string>(name, read_naming_errors, help)
+                   ->type_name(value_name));
   }
 
   bool was_chosen() const { return app_.parsed(); }
@@ -97,6 +100,8 @@ class Subcommand final : public Syntax {
       run_with_progress();
       return;
     }
+    const std::vector<std::string> implied = command_.implied_files();
+    for (const std::string& path : implied) files_.push_back(&path);
     const auto is_stats = [&](const std::string* path) {
       return !path->empty() && same_file(*stats_path_, *path);
     };
@@ -113,6 +118,10 @@ class Subcommand final : public Syntax {
   }
 
  private:
+  void may_repeat(CLI::Option* option) const {
+    if (command_.follows_peer()) option->take_last();
+  }
+
   static bool same_file(const std::string& a, const std::string& b) {
     const auto resolved = [](const std::string& path) {
       std::error_code error;
@@ -180,8 +189,10 @@ std::uint64_t parse_block_size(const std::string& text) {
   return size;
 }
 
-void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int argc,
-                      char** argv) {
+namespace {
+
+void parse_and_run(const std::vector<std::unique_ptr<Command>>& commands,
+                   const std::vector<std::string>& arguments) {
   CLI::App program(
       "Suffix arrays, the Burrows-Wheeler transform and genome indexes, on the GPU or the CPU.",
       "warpwheel");
@@ -196,19 +207,10 @@ void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int
       "  warpwheel unbwt book.bwt -o book.copy\n"
       "  warpwheel index genome.fa -o genome --format bwa\n"
       "  warpwheel sa --help");
-  const std::string first = argc > 1 ? argv[1] : "-h";
-  if (first.starts_with('-') && first != "-h" && first != "--help" && first != "--version") {
-    throw UsageError(fmt::format("the command comes first, before '{}'", first));
-  }
-  if (!first.starts_with('-') &&
-      std::none_of(commands.begin(), commands.end(),
-                   [&](const auto& command) { return command->name() == first; })) {
-    throw UsageError(fmt::format("'{}' is not a command", first));
-  }
   std::vector<std::string> reversed;
-  for (int i = argc - 1; i > 0; --i) {
+  for (size_t i = arguments.size(); i-- > 0;) {
     // The parser would take the name "[a,b]" for a list.
-    const std::string argument = argv[i];
+    const std::string& argument = arguments[i];
     reversed.push_back(argument.starts_with('[') && argument.ends_with(']') ? "./" + argument
                                                                             : argument);
   }
@@ -225,6 +227,29 @@ void run_command_line(const std::vector<std::unique_ptr<Command>>& commands, int
     if (subcommand.was_chosen()) return subcommand.run();
   }
   throw UsageError("a command is needed");
+}
+
+}  // namespace
+
+void run_command_line(const std::vector<std::unique_ptr<Command>>& commands,
+                      std::vector<std::string> arguments) {
+  const std::string first = arguments.empty() ? "-h" : arguments[0];
+  if (first == "-h" || first == "--help" || first == "--version")
+    return parse_and_run(commands, arguments);
+  if (first.starts_with('-'))
+    throw UsageError(fmt::format("the command comes first, before '{}'", first));
+  const auto chosen = std::find_if(commands.begin(), commands.end(),
+                                   [&](const auto& command) { return command->name() == first; });
+  if (chosen == commands.end()) throw UsageError(fmt::format("'{}' is not a command", first));
+  arguments = (*chosen)->respell({arguments.begin() + 1, arguments.end()});
+  if (arguments != std::vector<std::string>{"--version"})
+    arguments.insert(arguments.begin(), first);
+  try {
+    parse_and_run(commands, arguments);
+  } catch (const UsageError& error) {
+    if (!(*chosen)->follows_peer()) throw;
+    throw InvalidArgument(fmt::format("{} (see --help)", error.what()));
+  }
 }
 
 }  // namespace warpwheel::cli

@@ -42,6 +42,17 @@ class IndexCommand final : public Command {
                   });
   }
 
+  std::vector<std::string> implied_files() const override {
+    std::vector<std::string> paths;
+    for (const char* ending :
+         {".wwi", ".amb", ".ann", ".pac", ".bwt", ".sa", ".0123", ".bwt.2bit.64"})
+      paths.push_back(prefix_ + ending);
+    for (const char* part : {".1", ".2", ".3", ".4", ".rev.1", ".rev.2"}) {
+      for (const char* ending : {".bt2", ".bt2l"}) paths.push_back(prefix_ + part + ending);
+    }
+    return paths;
+  }
+
   Stats run(const Context& context) override {
     if (!format_.bowtie2 && (tunes_bowtie2_ || format_.bowtie2_options.large))
       throw UsageError("--large-index, --offrate and --ftabchars need --format bowtie2");

@@ -16,15 +16,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Lists the programs that this command line has been handed to. One that calls us is not the real
+/// one.
+constexpr const char* tried_variable = "WARPWHEEL_HANDED_TO";
+
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 /// The first on PATH after our link, or else the first before it.
 fs::path find_real_program(const std::string& name) {
-  const char* const folders = std::getenv("PATH");
+  const std::vector<std::string> tried = split(variable(tried_variable), ':');
   fs::path earlier;
   bool has_passed_link = false;
-  for (const std::string& folder : split(folders != nullptr ? folders : "", ':')) {
+  for (const std::string& folder : split(variable("PATH"), ':')) {
     fs::path path = fs::path(folder.empty() ? "." : folder) / name;
     std::error_code error;
     if (!fs::is_regular_file(path, error) || access(path.c_str(), X_OK) != 0) continue;
+    if (std::ranges::count(tried, path.string()) != 0) continue;
     if (fs::equivalent(path, "/proc/self/exe", error) ||
         fs::canonical(path, error).filename() == "warpwheel") {
       has_passed_link = true;
@@ -45,6 +55,7 @@ fs::path find_real_program(const std::string& name) {
                     "is not on PATH",
                     name));
   }
+  setenv(tried_variable, (variable(tried_variable) + ':' + path).c_str(), 1);
   // bwa-mem2 finds its siblings by the path that it was called by.
   std::vector<char*> arguments{path.data()};
   for (char** next = argv + 1; *next != nullptr; ++next) arguments.push_back(*next);
@@ -63,12 +74,20 @@ Link find_link(int argc, char** argv) {
   return name == "bwa" ? run_bwa_index : run_bwa_mem2_index;
 }
 
+std::vector<std::string> own_arguments(int argc, char** argv) {
+  std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+  if (argc > 0 && fs::path(argv[0]).filename() == "mummer")
+    arguments.insert(arguments.begin(), "mummer");
+  return arguments;
+}
+
 void refuse_option(int result, char** argv) {
   const std::string_view word = argv[optind - 1];
   const std::string name = word.starts_with("--") || optopt == 0 || optopt > '~'
                                ? std::string(word)
                                : fmt::format("-{}", static_cast<char>(optopt));
-  throw UsageError(name + (result == ':' ? " needs a value" : " is not an option"));
+  throw UsageError(name +
+                   (result == ':' ? " needs a value" : " is not an option that warpwheel takes"));
 }
 
 }  // namespace warpwheel::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace warpwheel::cli {
 
@@ -10,6 +11,9 @@ using Link = void (*)(int argc, char** argv);
 /// What the program's name asks for; null for its own commands. Does not return if the command
 /// line is one for the real tool, further along PATH.
 Link find_link(int argc, char** argv);
+
+/// Those after the program's name. A link with a command's name stands for that command.
+std::vector<std::string> own_arguments(int argc, char** argv);
 
 /// After getopt has returned '?' or ':'. @throw UsageError
 [[noreturn]] void refuse_option(int result, char** argv);

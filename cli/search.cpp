@@ -40,6 +40,8 @@ class SearchCommand final : public Command {
                 "for an index of text: the patterns are FASTA or FASTQ");
   }
 
+  std::vector<std::string> implied_files() const override { return {prefix_ + ".wwi"}; }
+
   Stats run(const Context& context) override {
     return (locates_ ? locate_file : count_file)(prefix_, patterns_, output_, format_,
                                                  context.options);

@@ -6,7 +6,7 @@ build=$root/build/release
 program_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev libxxhash-dev libisal-dev
   libzstd-dev)
 # shellcheck disable=SC2034
-test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3 zstd bwa bowtie2)
+test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3 zstd bwa bowtie2 mummer)
 
 say() { echo "warpwheel: $*" >&2; }
 
@@ -37,7 +37,7 @@ give_up() {
     say "it needs g++ 11 or newer, CMake 3.22, Ninja, and the headers of fmt, CLI11, xxHash, ISA-L and zstd"
     say "  Fedora: dnf install gcc-c++ cmake ninja-build fmt-devel cli11-devel xxhash-devel isa-l-devel libzstd-devel"
     say "  Arch:   pacman -S gcc cmake ninja fmt cli11 xxhash isa-l zstd"
-    say "the tests also need GoogleTest, libdivsufsort, Python 3 and the zstd program, and use bwa and bowtie2"
+    say "the tests also need GoogleTest, libdivsufsort, Python 3 and the zstd program, and use bwa, bowtie2 and mummer"
   fi
   exit 1
 }

@@ -12,6 +12,7 @@ add_executable(warpwheel_tests
   host_test.cpp
   index_test.cpp
   inverse_test.cpp
+  match_test.cpp
   reader_test.cpp
   sets_test.cpp
   sort_test.cpp

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "warpwheel/index.hpp"
+#include "warpwheel/matches.hpp"
 #include "warpwheel/sorter.hpp"
 
 namespace warpwheel {
@@ -100,6 +101,26 @@ Stats count_file(const std::string& prefix, const std::string& patterns, const s
 /// Writes BED6, with the mismatches as the score.
 Stats locate_file(const std::string& prefix, const std::string& patterns, const std::string& output,
                   const SearchFileOptions& format = {}, const Options& options = {});
+
+struct MatchLayout {
+  bool forward_positions = false;  ///< mummer's -c
+  bool matched_text = false;       ///< -s
+  bool four_columns = false;       ///< -F
+  bool query_lengths = false;      ///< -L
+  bool paf = false;                ///< in place of mummer's lines, and of all the above
+};
+
+struct MummerFileOptions {
+  MatchOptions matching = {};
+  MatchLayout layout = {};
+  std::string plot_output = {};   ///< a path for a dot plot as SVG, if it is wanted
+  std::string times_output = {};  ///< likewise for MUMmerGPU's statistics
+};
+
+/// Writes what MUMmer 3.23's mummer does. The queries stream through in batches.
+Stats mummer_file(const std::string& reference, const std::vector<std::string>& queries,
+                  const std::string& output, const MummerFileOptions& format = {},
+                  const Options& options = {});
 
 /// Reads positions of either width, with or without a NumPy header.
 /// @throw InvalidData unless they are the suffix array of the text

@@ -11,16 +11,12 @@
 #include <vector>
 
 #include "warpwheel/device.hpp"
+#include "warpwheel/spans.hpp"
 
 namespace warpwheel {
 
 inline constexpr unsigned max_mismatches = 3;
 inline constexpr unsigned max_sample_step = 65536;
-
-struct NamedSequence {
-  std::string_view name;
-  std::string_view letters;
-};
 
 struct IndexOptions {
   /// The letters are any bytes, and match as they are. Otherwise they are DNA in either case, and

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <type_traits>
 
 namespace warpwheel {
@@ -82,6 +83,11 @@ class SymbolSpan {
   std::size_t size_ = 0;
   unsigned bits_ = 8;
   BitOrder order_ = BitOrder::high_first;
+};
+
+struct NamedSequence {
+  std::string_view name;
+  std::string_view letters;
 };
 
 }  // namespace warpwheel

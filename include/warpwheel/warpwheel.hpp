@@ -5,4 +5,5 @@
 #include "warpwheel/error.hpp"
 #include "warpwheel/files.hpp"
 #include "warpwheel/index.hpp"
+#include "warpwheel/matches.hpp"
 #include "warpwheel/sorter.hpp"

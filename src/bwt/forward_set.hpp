@@ -9,11 +9,6 @@
 
 namespace warpwheel::detail {
 
-/// The suffixes of a framed text that start with a code below `end`.
-inline Selection select_below(const PackedText& text, u32 end, u64 rows) {
-  return {0, text.length, rows, (end << (32 - text.bits)) - 1};
-}
-
 template <class Position>
 struct StringOfRow {
   SetFraming framing;

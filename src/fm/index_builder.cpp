@@ -15,19 +15,6 @@ namespace {
 
 constexpr size_t piece = size_t{1} << 20;
 
-/// Calls visit(letters, position) for parts of the records that cover them, on all threads.
-template <class Visit>
-void for_letters(std::span<const NamedSequence> records, std::span<const u64> starts,
-                 ThreadPool& pool, const Visit& visit) {
-  for_ranges(pool, starts.back(), piece, [&](size_t begin, size_t end) {
-    for (size_t r = std::ranges::upper_bound(starts, begin) - starts.begin() - 1; starts[r] < end;
-         ++r) {
-      const u64 first = max_of(begin, starts[r]);
-      visit(records[r].letters.substr(first - starts[r], end - first), first);
-    }
-  });
-}
-
 u32 choose_sample_step(u64 rows, u32 wanted) {
   constexpr u32 usual = 8;
   const auto least = static_cast<u32>(ceil_div(rows, u64{1} << 32));
@@ -125,23 +112,18 @@ IndexBuilder::IndexBuilder(std::span<const NamedSequence> records, const IndexOp
     : pool_(pool) {
   require_valid(format);
   for (const NamedSequence& record : records) {
-    record_starts_.push_back(record_starts_.back() + record.letters.size() + 1);
+    joined_.add(record.letters.size());
     name_starts_.push_back(names_.append(record.name).size());
   }
   FmShape& shape = sizes_.shape;
-  shape.rows = record_starts_.back();
+  shape.rows = joined_.end();
   if (shape.rows >= max_text_length)
     throw InvalidArgument(fmt::format("an index holds fewer than {} symbols", max_text_length));
   shape.sample_step = choose_sample_step(shape.rows, format.sample_step);
   if (format.text) {
-    for_letters(records, record_starts_, pool, [&](std::string_view letters, u64 /*position*/) {
-      for (const char letter : letters) {
-        u16& occurs = code_of_byte_[static_cast<u8>(letter)];
-        if (__atomic_load_n(&occurs, __ATOMIC_RELAXED) == 0)
-          __atomic_store_n(&occurs, 1, __ATOMIC_RELAXED);
-      }
-    });
-    for (u16& code : code_of_byte_) code = code == 0 ? 0 : ++shape.alphabet;
+    const auto occurs = find_bytes(joined_, pool, [&](size_t r) { return records[r].letters; });
+    for (u32 byte = 0; byte < 256; ++byte)
+      code_of_byte_[byte] = occurs[byte] == 0 ? 0 : ++shape.alphabet;
     if (shape.alphabet == 0) throw InvalidData("there is nothing to index: it is empty");
   } else {
     for (u32 byte = 0; byte < 256; ++byte)
@@ -158,8 +140,10 @@ IndexBuilder::IndexBuilder(std::span<const NamedSequence> records, const IndexOp
 template <class Symbol>
 void IndexBuilder::encode(std::span<const NamedSequence> records) {
   text_ = Mapping::anonymous(sizes_.shape.rows * sizeof(Symbol));
-  for_letters(records, record_starts_, pool_, [&](std::string_view letters, u64 position) {
-    Symbol* const codes = reinterpret_cast<Symbol*>(text_.bytes().data()) + position;
+  joined_.for_parts(pool_, [&](size_t r, u64 offset, u64 count) {
+    const std::string_view letters = records[r].letters.substr(offset, count);
+    Symbol* const codes =
+        reinterpret_cast<Symbol*>(text_.bytes().data()) + joined_.start(r) + offset;
     if (sizes_.shape.is_dna != 0) {
       std::ranges::transform(letters, codes,
                              [](u8 c) -> u8 { return is_base(c) ? base_codes(c) + 1 : 0; });
@@ -232,7 +216,7 @@ void IndexBuilder::sort_and_rank(FmIndex& index, const SortText& sort) {
 
 void IndexBuilder::build(IndexContents& contents, const SortText& sort) {
   copy_into(code_of_byte_, contents.fm.code_of_byte);
-  copy_into(record_starts_, contents.record_starts);
+  copy_into(joined_.starts(), contents.record_starts);
   copy_into(name_starts_, contents.name_starts);
   copy_into(names_, contents.names);
   copy_into(gaps_, contents.gaps);

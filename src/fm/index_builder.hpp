@@ -4,6 +4,7 @@
 
 #include "fm/index_contents.hpp"
 #include "fm/sorted_bases.hpp"
+#include "text/joined_records.hpp"
 #include "warpwheel/index.hpp"
 
 namespace warpwheel::detail {
@@ -35,7 +36,7 @@ class IndexBuilder {
   ThreadPool& pool_;
   IndexSizes sizes_{};
   std::array<u16, 256> code_of_byte_{};
-  std::vector<u64> record_starts_{0};
+  JoinedRecords joined_;
   std::vector<u64> name_starts_{0};
   std::string names_;
   std::vector<Gap> gaps_;

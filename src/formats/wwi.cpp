@@ -83,6 +83,10 @@ bool is_consistent(const IndexContents& contents) {
 
 }  // namespace
 
+bool starts_like_index(std::span<const u8> bytes) {
+  return !bytes.empty() && magic.starts_with(as_text(bytes).substr(0, magic.size()));
+}
+
 size_t file_bytes(const IndexSizes& sizes) {
   IndexContents unused;
   size_t end = sizeof(Header);
@@ -113,7 +117,7 @@ void seal(const IndexContents& contents, std::span<u8> file, ThreadPool& pool) {
 
 IndexContents open(std::span<const u8> file, ThreadPool& pool) {
   if (file.empty()) throw InvalidData("it is no warpwheel index: it is empty");
-  if (!magic.starts_with(as_text(file).substr(0, magic.size())))
+  if (!starts_like_index(file))
     throw InvalidData("it is no warpwheel index; 'warpwheel index' makes one");
   if (file.size() < sizeof(Header)) throw InvalidData("the index is cut short within its header");
   Header header{};

@@ -2,14 +2,18 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+#include <string>
 
 #include "fm/index_contents.hpp"
 #include "io/thread_pool.hpp"
 
 namespace warpwheel::detail::wwi {
 
-inline constexpr std::string_view ending = ".wwi";
+/// What a prefix lacks to be the file's name.
+inline std::string ending_after(std::string_view prefix) {
+  return prefix.ends_with(".wwi") ? "" : ".wwi";
+}
+bool starts_like_index(std::span<const u8> bytes);
 
 size_t file_bytes(const IndexSizes& sizes);
 /// Where the arrays lie in a file of that many bytes.

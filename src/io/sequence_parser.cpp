@@ -89,12 +89,18 @@ void ParsedPart::check_letters() {
 }
 
 void ParsedPart::parse_fasta(std::string_view text, size_t from, size_t to, bool within_line,
-                             bool keeps_blank_lines) {
+                             const FastaRules& rules) {
   reset(from);
   Lines lines(text.substr(0, to), from, true);
   for (; auto line = lines.next(); within_line = false) {
     if (!within_line && line->starts_with(byte_order_mark))
       line->remove_prefix(byte_order_mark.size());
+    if (rules.takes_any_letter) {
+      const size_t header = line->find('>');
+      add_letters(trimmed(line->substr(0, header)));
+      if (header == std::string_view::npos || add_header(line->substr(header))) continue;
+      break;
+    }
     if (!within_line && (line->starts_with('+') || line->starts_with(';'))) {
       problem =
           fmt::format("a line of its sequence starts with '{}', as only qualities and comments do",
@@ -104,13 +110,13 @@ void ParsedPart::parse_fasta(std::string_view text, size_t from, size_t to, bool
     if (within_line || !line->starts_with('>')) {
       const bool is_blank_line =
           trimmed(*line).empty() && line->find_first_not_of('\r') != std::string_view::npos;
-      add_letters(keeps_blank_lines && is_blank_line ? " " : trimmed(*line));
+      add_letters(rules.keeps_blank_lines && is_blank_line ? " " : trimmed(*line));
     } else if (!add_header(*line)) {
       break;
     }
   }
   end = to;
-  check_letters();
+  if (!rules.takes_any_letter) check_letters();
 }
 
 void ParsedPart::parse_lines(std::string_view text, size_t from, size_t to) {

@@ -11,6 +11,11 @@ namespace warpwheel::detail {
 
 enum class SequenceFormat { fasta, fastq, lines };
 
+struct FastaRules {
+  bool keeps_blank_lines = false;  // a line that holds only blanks gives one
+  bool takes_any_letter = false;   // but '>', which starts a record even amid a line
+};
+
 struct ParsedPart {
   /// Letters before the first start belong to a FASTA record that began earlier.
   std::vector<size_t> starts;
@@ -25,7 +30,7 @@ struct ParsedPart {
 
   /// [from, to) of the text. `within_line`: it starts amid a line of letters.
   void parse_fasta(std::string_view text, size_t from, size_t to, bool within_line,
-                   bool keeps_blank_lines);
+                   const FastaRules& rules);
   /// The records that start in [from, to). One that the text does not hold whole is left, unless
   /// the text `is_all` there is.
   void parse_fastq(std::string_view text, size_t from, size_t to, bool is_all,

@@ -135,15 +135,21 @@ size_t SequenceReader::parse_by_lines(std::string_view text, bool is_all) {
   };
   const size_t size = options_.part_bytes;
   std::vector<size_t> last_line_ends(parts_used_);
+  std::vector<char> ends_in_header(parts_used_);
   pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
     const std::string_view part = text.substr(i * size, size);
     const void* found = memrchr(part.data(), '\n', part.size());
     last_line_ends[i] = found == nullptr ? npos : static_cast<const char*>(found) - text.data();
+    const size_t last_line = found == nullptr ? 0 : last_line_ends[i] - i * size;
+    ends_in_header[i] =
+        static_cast<char>(options_.fasta.takes_any_letter && part.find('>', last_line) != npos);
   });
   std::vector<Cut> cuts{{0, within_line_}};
   Cut line = cuts[0];  // the start of the last line so far
+  bool has_header = false;
   for (size_t i = 0; i < parts_used_; ++i) {
     if (last_line_ends[i] != npos) line = {last_line_ends[i] + 1, false};
+    has_header = ends_in_header[i] != 0 || (has_header && last_line_ends[i] == npos);
     const Cut earliest = line.at >= cuts.back().at ? line : cuts.back();
     size_t end = std::min(text.size(), (i + 1) * size);
     if (end == text.size() && is_all) {
@@ -151,17 +157,16 @@ size_t SequenceReader::parse_by_lines(std::string_view text, bool is_all) {
       break;
     }
     const bool of_letters =
-        format_ == SequenceFormat::fasta && line.at < end &&
+        format_ == SequenceFormat::fasta && line.at < end && !has_header &&
         (line.within_line || (text[line.at] != '>' && text[line.at] != byte_order_mark[0]));
     const size_t lowest = std::max(earliest.at, i * size);
     while (of_letters && end > lowest && is_blank(text[end - 1])) --end;
     cuts.push_back(of_letters && end > lowest ? Cut{end, true} : earliest);
   }
   pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
-    format_ == SequenceFormat::fasta
-        ? parts_[i].parse_fasta(text, cuts[i].at, cuts[i + 1].at, cuts[i].within_line,
-                                options_.keeps_blank_lines)
-        : parts_[i].parse_lines(text, cuts[i].at, cuts[i + 1].at);
+    format_ == SequenceFormat::fasta ? parts_[i].parse_fasta(text, cuts[i].at, cuts[i + 1].at,
+                                                             cuts[i].within_line, options_.fasta)
+                                     : parts_[i].parse_lines(text, cuts[i].at, cuts[i + 1].at);
   });
   within_line_ = cuts.back().within_line;
   return cuts.back().at;

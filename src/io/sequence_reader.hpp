@@ -20,7 +20,7 @@ struct ReaderOptions {
   size_t part_bytes = size_t{1} << 20;  // that one thread takes
   bool may_be_lines = false;            // if it starts like neither FASTA nor FASTQ
   bool may_be_empty = false;
-  bool keeps_blank_lines = false;  // a line of FASTA that holds only blanks gives one
+  FastaRules fasta = {};
 };
 
 class SequenceReader {

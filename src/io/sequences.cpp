@@ -2,21 +2,27 @@
 
 #include <atomic>
 
-#include "io/sequence_parser.hpp"
-
 namespace warpwheel::detail {
 
-void StringList::remove_front(size_t count) {
-  const std::uint64_t removed = offsets()[count];
-  text.remove_front(removed);
-  offset_bytes.remove_front(count * sizeof(std::uint64_t));
-  for (std::uint64_t& offset : offsets()) offset -= removed;
+StringList StringList::split_off(size_t count) {
+  StringList rest;
+  const std::uint64_t kept = offsets()[count];
+  rest.text.append(text.bytes().subspan(kept));
+  rest.offset_bytes.append(offset_bytes.bytes().subspan((count + 1) * sizeof(std::uint64_t)));
+  for (std::uint64_t& offset : rest.offsets().subspan(1)) offset -= kept;
+  text.shrink_to(kept);
+  offset_bytes.shrink_to((count + 1) * sizeof(std::uint64_t));
+  return rest;
 }
 
-void Sequences::remove_front(size_t records) {
-  if (qualities.size() != 0) qualities.remove_front(letters.offsets()[records]);
-  if (headers.size() != 0) headers.remove_front(records);
-  letters.remove_front(records);
+Sequences Sequences::split_off(size_t records) {
+  Sequences rest;
+  rest.letters = letters.split_off(records);
+  if (headers.size() != 0) rest.headers = headers.split_off(records);
+  if (qualities.size() == 0) return rest;
+  rest.qualities.append(qualities.bytes().subspan(letters.text.size()));
+  qualities.shrink_to(letters.text.size());
+  return rest;
 }
 
 void Sequences::remove_blanks(ThreadPool& pool) {
@@ -34,7 +40,8 @@ void Sequences::remove_blanks(ThreadPool& pool) {
   size_t next = 0;
   for (std::uint64_t& offset : letters.offsets()) {
     for (; next < offset; ++next) {
-      if (!is_blank(text[next])) text[kept++] = text[next];
+      if (text[next] > ' ' || white_space.find(text[next]) == std::string_view::npos)
+        text[kept++] = text[next];
     }
     offset = kept;
   }

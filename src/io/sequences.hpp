@@ -27,7 +27,8 @@ class StringList {
     std::ranges::fill(offset_bytes.extend(sizeof(std::uint64_t)), 0);
   }
 
-  void remove_front(size_t count);
+  /// Keeps `count` strings, and returns a copy of the rest.
+  StringList split_off(size_t count);
 
   Buffer text;
   Buffer offset_bytes;
@@ -38,9 +39,9 @@ struct Sequences {
   StringList headers;  // empty unless they are kept
   Buffer qualities;    // at the letters' offsets; empty unless they are kept, and for FASTA
 
-  /// Of the first records, so that a reader can go on with the rest.
-  void remove_front(size_t records);
-  /// Of those within the letters. There are no qualities.
+  /// Keeps the first records, and returns a copy of the rest, which a reader can go on with.
+  Sequences split_off(size_t records);
+  /// Of white space within the letters. There are no qualities.
   void remove_blanks(ThreadPool& pool);
   /// A header up to its first white space.
   std::string_view name(size_t record) const {

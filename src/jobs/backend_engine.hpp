@@ -6,6 +6,7 @@
 #include "bwt/inverse_blocks.hpp"
 #include "fm/searcher.hpp"
 #include "jobs/engine.hpp"
+#include "match/match_filter.hpp"
 #include "sort/checker.hpp"
 
 namespace warpwheel::detail {
@@ -46,6 +47,11 @@ class BackendEngine final : public Engine {
   void forward_set(const SetRequest& request, Monitor& monitor) override {
     Call call(backend_, monitor);
     run_forward_set<Narrow>(backend_, request, tuning_, call);
+  }
+
+  void match(const MatchRequest& request, SortedMatches& sorted, Monitor& monitor) override {
+    Call call(backend_, monitor);
+    run_match<Narrow>(backend_, request, tuning_, sorted, call);
   }
 
   Searcher& searcher() override {

@@ -8,6 +8,7 @@
 #include "bwt/forward_request.hpp"
 #include "bwt/inverse_request.hpp"
 #include "bwt/set_request.hpp"
+#include "match/match_request.hpp"
 #include "sort/check_findings.hpp"
 #include "sort/tuning.hpp"
 #include "warpwheel/sorter.hpp"
@@ -31,6 +32,7 @@ class Engine {
   virtual std::pair<size_t, size_t> inverse_blocks(const BlocksRequest& request,
                                                    Span<const u64> primaries, Monitor& monitor) = 0;
   virtual void forward_set(const SetRequest& request, Monitor& monitor) = 0;
+  virtual void match(const MatchRequest& request, SortedMatches& sorted, Monitor& monitor) = 0;
   virtual CheckFindings check(Span<const u8> text, ConstIndexSpan positions, Monitor& monitor) = 0;
   /// Made at the first call. It takes over the storage, so the engine then does nothing else.
   virtual Searcher& searcher() = 0;

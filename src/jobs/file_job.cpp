@@ -3,29 +3,46 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "backend/host_loops.hpp"
 #include "io/host.hpp"
 #include "io/quoting.hpp"
-#include "io/reserved_output.hpp"
 #include "jobs/sorter_state.hpp"
 
 namespace warpwheel {
 namespace detail {
 
-namespace {
-
-const std::string& first_of(const std::vector<std::string>& paths) {
+void require_readable(const std::vector<std::string>& paths) {
   if (paths.empty()) throw InvalidArgument("the job needs an input file");
   if (std::ranges::count(paths, "-") > 1)
     throw InvalidArgument("standard input can be read only once");
-  return paths[0];
+  for (const std::string& path : paths) {
+    if (path != "-" && access(path.c_str(), R_OK) != 0) Descriptor(printable(path), "read").fail();
+  }
 }
 
-}  // namespace
+u64 known_bytes(const std::vector<std::string>& paths) {
+  u64 total = 0;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    const u64 size = std::filesystem::file_size(path, error);
+    if (!error && path != "-") total += size;
+  }
+  return total;
+}
+
+void EarlyGpuStart::expect(u64 length) {
+  if (started_.valid() || !is_likely_on_gpu(length, options_)) return;
+  started_ = std::async(beside, [this] { start_gpu_early(options_); });
+}
+
+void EarlyGpuStart::wait() {
+  if (started_.valid()) started_.wait();
+}
 
 FileJob::FileJob(const std::vector<std::string>& input_paths, const Options& options)
-    : input(first_of(input_paths)),
+    : input((require_readable(input_paths), input_paths[0])),
       pool(thread_count(options.threads)),
       clock(stats, options_),
       paths_(input_paths),
@@ -40,17 +57,8 @@ FileJob::FileJob(const std::vector<std::string>& input_paths, const Options& opt
       report(progress);
     };
   }
-  for (const std::string& path : std::span(paths_).subspan(1)) {
-    // Opening a FIFO now could wait for a writer that is busy with an earlier one.
-    if (path != "-" && access(path.c_str(), R_OK) != 0) Descriptor(printable(path), "read").fail();
-  }
   if (!input_bytes_) require_device(options);  // a pipe may take long to end
   clock.stage("read");
-}
-
-void FileJob::warm_up_gpu(u64 length) {
-  if (warming_.valid() || !is_likely_on_gpu(length, options_)) return;
-  warming_ = std::async(beside, [this] { start_gpu_early(options_); });
 }
 
 void FileJob::for_inputs(const std::function<void(InputFile&)>& read) {
@@ -64,10 +72,12 @@ void FileJob::for_inputs(const std::function<void(InputFile&)>& read) {
 
 Sequences FileJob::read_sequences(const ReaderOptions& reading) {
   Sequences sequences;
-  if (input_bytes_) warm_up_gpu(*input_bytes_ / 2);
+  gpu_start_.expect(known_bytes(paths_) / 2);
   for_inputs([&](InputFile& file) {
     SequenceReader reader(file, file.name(), pool, reading);
-    while (reader.read_some(sequences)) warm_up_gpu(sequences.letters.text.size());
+    while (reader.read_some(sequences)) gpu_start_.expect(sequences.letters.text.size());
+    if (sequences.letters.size() == (records_after_file.empty() ? 0 : records_after_file.back()))
+      warn(options_, file.name() + ": it holds no sequences");
     bytes_read += reader.bytes_read();
     records_after_file.push_back(sequences.letters.size());
   });
@@ -79,7 +89,7 @@ StringList FileJob::read_whole_files() {
   StringList texts;
   for_inputs([&](InputFile& file) {
     for (auto bytes = file.take(piece); !bytes.empty(); bytes = file.take(piece)) {
-      warm_up_gpu(texts.text.size() + bytes.size());
+      gpu_start_.expect(texts.text.size() + bytes.size());
       const std::span<u8> copy =
           naming(file.name(), [&] { return texts.text.extend(bytes.size()); });
       for_ranges(pool, bytes.size(), size_t{2} << 20, [&](size_t begin, size_t end) {
@@ -104,7 +114,7 @@ void FileJob::start(const Workload& workload, size_t output_bytes,
   has_room_ = needed <= host_memory().free_bytes / 2;
   // Without room, a refusal should not wait for the output.
   auto prepared = std::async(has_room_ ? beside : std::launch::deferred, prepare);
-  if (warming_.valid()) warming_.get();
+  gpu_start_.wait();
   naming(input.name(), [&] { sorter_.emplace(workload, options_); });
   prepared.get();
 }

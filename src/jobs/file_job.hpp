@@ -6,7 +6,7 @@
 #include <span>
 
 #include "bwt/forward_request.hpp"
-#include "io/output_file.hpp"
+#include "io/reserved_output.hpp"
 #include "jobs/stage_clock.hpp"
 #include "jobs/text_input.hpp"
 #include "warpwheel/error.hpp"
@@ -18,6 +18,25 @@ template <class T, class Byte>
 std::span<T> view_as(std::span<Byte> bytes) {
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
+
+/// Checks the inputs without opening any: a FIFO could wait for a writer that is busy with another.
+/// @throw InvalidArgument, FileError
+void require_readable(const std::vector<std::string>& paths);
+/// The size of those that are files.
+std::uint64_t known_bytes(const std::vector<std::string>& paths);
+
+/// Starts a GPU beside the reading of the input, once that is known to be long enough for one.
+class EarlyGpuStart {
+ public:
+  explicit EarlyGpuStart(const Options& options) : options_(options) {}
+
+  void expect(std::uint64_t length);
+  void wait();
+
+ private:
+  const Options& options_;
+  std::future<void> started_;
+};
 
 class FileJob {
  public:
@@ -58,7 +77,6 @@ class FileJob {
 
  private:
   void for_inputs(const std::function<void(InputFile&)>& read);
-  void warm_up_gpu(std::uint64_t length);
 
   std::vector<std::string> paths_;
   Options options_;
@@ -67,7 +85,7 @@ class FileJob {
   size_t part_bytes_ = 0;
   bool has_room_ = false;
   std::optional<Sorter> sorter_;
-  std::future<void> warming_;
+  EarlyGpuStart gpu_start_{options_};
 };
 
 /// An output that is made in order: straight into the file's pages where they can be mapped, and

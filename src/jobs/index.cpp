@@ -26,10 +26,13 @@ void require_record(const IndexContents& contents, u64 record) {
 }  // namespace
 
 std::string detail::index_path(const std::string& prefix) {
-  std::string path = prefix + std::string(wwi::ending);
+  std::string path = prefix + wwi::ending_after(prefix);
   std::error_code error;
   if (std::filesystem::exists(path, error)) return path;
-  if (prefix.ends_with(wwi::ending)) return prefix;
+  if (std::filesystem::is_fifo(prefix, error) ||
+      (std::filesystem::is_regular_file(prefix, error) &&
+       wwi::starts_like_index(InputFile(prefix).peek(8))))
+    return prefix;
   for (const char* ending : {".bwt", ".1.bt2", ".1.bt2l", ".0123", ""}) {
     if (!std::filesystem::is_regular_file(prefix + ending, error)) continue;
     throw FileError(
@@ -84,7 +87,7 @@ Index Index::load(const std::string& prefix, const Options& options) {
 }
 
 void Index::save(const std::string& prefix) const {
-  OutputFile file(prefix + std::string(wwi::ending));
+  OutputFile file(prefix + wwi::ending_after(prefix));
   file.write(state_->image, state_->pool);
   file.commit();
 }

@@ -5,6 +5,7 @@
 
 #include "fm/index_builder.hpp"
 #include "formats/bowtie2.hpp"
+#include "io/decompress.hpp"
 #include "io/quoting.hpp"
 #include "jobs/index_writers.hpp"
 #include "jobs/placement.hpp"
@@ -60,9 +61,28 @@ void refuse_comments(const Reference& reference) {
                                 record + 1, printable(reference.sequences.name(record))));
 }
 
+/// The peers would cut the name there.
+void refuse_zeros_in_headers(const Reference& reference) {
+  for (size_t r = 0; r < reference.records(); ++r) {
+    if (reference.sequences.headers[r].find('\0') != std::string_view::npos)
+      throw InvalidData(fmt::format("record {}: its header holds the byte 0x00", r + 1));
+  }
+}
+
+void warn_unless_dna(const Reference& reference, const Options& options) {
+  u64 others = 0;
+  for (const Hole& hole : reference.holes)
+    others += (hole.letter | 0x20) == 'n' ? 0 : hole.end - hole.begin;
+  if (others <= reference.length() / 8) return;
+  warn(options, fmt::format("{}% of the letters are not A, C, G, T or N: is this RNA or protein? "
+                            "They are indexed as ambiguous bases",
+                            100 * others / reference.length()));
+}
+
 void prepare_dna(const Reference& reference, const IndexFileOptions& format, IndexFiles& files,
                  ThreadPool& pool, const Options& options, Writers& writers) {
   refuse_comments(reference);
+  refuse_zeros_in_headers(reference);
   std::vector<NamedSequence> records;
   for (size_t r = 0; r < reference.records(); ++r)
     records.push_back({reference.sequences.name(r), reference.sequences.letters[r]});
@@ -73,6 +93,7 @@ void prepare_dna(const Reference& reference, const IndexFileOptions& format, Ind
   if (format.bwa || format.bwa_mem2)
     writers.push_back(make_bwa_writer(reference, format, files, pool));
   warn_of_duplicates(records, options);
+  warn_unless_dna(reference, options);
 }
 
 std::unique_ptr<IndexWriter> prepare_text(FileJob& job, std::span<const std::string> inputs,
@@ -80,7 +101,12 @@ std::unique_ptr<IndexWriter> prepare_text(FileJob& job, std::span<const std::str
                                           const Options& options) {
   const StringList texts = job.read_whole_files();
   std::vector<NamedSequence> records;
-  for (size_t i = 0; i < inputs.size(); ++i) records.push_back({inputs[i], texts[i]});
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    records.push_back({inputs[i], texts[i]});
+    if (starts_like_gzip(bytes_of_text(texts[i])) || starts_like_zstd(bytes_of_text(texts[i])))
+      warn(options,
+           printable(inputs[i]) + ": it is compressed, and its bytes are indexed as they are");
+  }
   job.clock.stage("encode");
   warn_of_duplicates(records, options);
   return naming(job.name(), [&] { return make_native_writer(records, format, files, job.pool); });
@@ -109,7 +135,9 @@ Stats index_file(const std::vector<std::string>& inputs, const std::string& pref
     writers.push_back(prepare_text(job, inputs, format.native_options, files, options));
     job.start({writers.front()->sorted_length()}, 0, [] {});
   } else {
-    Sequences sequences = job.read_sequences({.keeps_headers = true, .keeps_blank_lines = true});
+    Sequences sequences = job.read_sequences({.keeps_headers = true,
+                                              .may_be_empty = inputs.size() > 1,
+                                              .fasta = {.keeps_blank_lines = true}});
     const u64 letters = sequences.letters.text.size();
     format.bowtie2_options.large |= job.bytes_read > bowtie2::most_small_bytes;
     const u64 longest = std::max(letters + sequences.letters.size(),

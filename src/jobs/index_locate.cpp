@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "backend/host_loops.hpp"
+#include "backend/host_sort.hpp"
 #include "jobs/index_state.hpp"
 
 namespace warpwheel {
@@ -60,21 +60,6 @@ class RowsByPattern {
   std::vector<FoundRows> found_;
 };
 
-/// Splits at medians until every thread has parts to sort.
-void sort_on_all_threads(std::span<u64> values, ThreadPool& pool) {
-  const auto cut = [&](size_t i, size_t parts) {
-    return values.begin() + values.size() * i / parts;
-  };
-  size_t parts = 1;
-  for (; parts < pool.size(); parts *= 2) {
-    pool.run(parts, [&](size_t i, unsigned /*worker*/) {
-      std::nth_element(cut(i, parts), cut(2 * i + 1, 2 * parts), cut(i + 1, parts));
-    });
-  }
-  pool.run(parts,
-           [&](size_t i, unsigned /*worker*/) { std::sort(cut(i, parts), cut(i + 1, parts)); });
-}
-
 /// Some patterns' hits as words, where pattern i has those from starts[i] - starts[0].
 struct HitWords {
   std::span<const u64> starts;
@@ -86,8 +71,8 @@ struct HitWords {
     return words.subspan(starts[i] - starts[0], starts[i + 1] - starts[i]);
   }
 
-  void sort(ThreadPool& pool) const {
-    if (patterns() == 1) return sort_on_all_threads(words, pool);
+  void sort(u64 rows, ThreadPool& pool) const {
+    if (patterns() == 1) return sort_by_key(words, 0, rows << tag_bits, pool, std::identity{});
     for_ranges(pool, patterns(), patterns() / 1024 + 1, [&](size_t begin, size_t end) {
       for (size_t i = begin; i < end; ++i) std::ranges::sort(of(i));
     });
@@ -121,7 +106,7 @@ void Index::locate(const Patterns& patterns, const SearchOptions& search,
   Buffer hits;
   const auto give = [&](const HitWords& batch) {
     state.clock.stage("order hits");
-    batch.sort(state.pool);
+    batch.sort(state.contents.fm.rows, state.pool);
     for (size_t first = 0; first < batch.words.size(); first += hits_at_once) {
       hits.shrink_to(0);
       hits.extend(min_of(hits_at_once, batch.words.size() - first) * sizeof(Hit));

@@ -11,7 +11,7 @@
 namespace warpwheel {
 
 namespace detail {
-/// PREFIX.wwi, unless only the file of that very name exists.
+/// PREFIX.wwi, or the prefix itself if that is an index.
 std::string index_path(const std::string& prefix);
 }  // namespace detail
 

@@ -17,7 +17,8 @@ class NativeWriter final : public IndexWriter {
                IndexFiles& files, ThreadPool& pool)
       : pool_(pool),
         builder_(records, format, pool),
-        file_(files.reserve(std::string(wwi::ending), wwi::file_bytes(builder_.sizes()))) {}
+        file_(files.reserve(wwi::ending_after(files.prefix()), wwi::file_bytes(builder_.sizes()))) {
+  }
 
   u64 sorted_length() const override { return builder_.text_bytes(); }
 

@@ -14,7 +14,9 @@ using namespace detail;
 
 namespace {
 
-bool is_named_like_sequences(std::string_view path) {
+bool is_named_like_sequences(std::string name) {
+  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<u8>(c)));
+  std::string_view path = name;
   for (const std::string_view packing : {".gz", ".bgz", ".zst"}) {
     if (path.ends_with(packing)) path.remove_suffix(packing.size());
   }
@@ -39,13 +41,13 @@ class PatternReader {
   bool read_batch() {
     constexpr size_t batch_bytes = size_t{48} << 20;
     if (has_ended_) return false;
-    batch_.remove_front(count_);
+    batch_ = batch_.split_off(count_);
     const u64 enough = reader_.bytes_read() + batch_bytes;
     while (!has_ended_ && (reader_.bytes_read() < enough || batch_.letters.size() < 2))
       has_ended_ = !reader_.read_some(batch_);
     if (is_lines()) {
       tidy_lines();
-    } else {
+    } else if (!is_text_) {
       batch_.remove_blanks(pool_);
     }
     // The last record of FASTA may still grow.
@@ -82,9 +84,19 @@ class PatternReader {
     batch_.headers.clear();
   }
 
+  void refuse_other_encodings(std::string_view start) const {
+    const bool is_bzip2 = start.starts_with("BZh") && start.find("1AY&SY") == 4;
+    if (is_bzip2 || start.starts_with("\3757zXZ"))
+      throw InvalidData(file_.name() +
+                        ": it looks like bzip2 or xz, which must be decompressed first");
+    if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+      throw InvalidData(file_.name() + ": it looks like UTF-16 text, which must be saved as UTF-8");
+  }
+
   std::string_view pattern_in(std::string_view line) {
     if ((++lines_ == 1 || !is_text_) && line.starts_with(byte_order_mark))
       line.remove_prefix(byte_order_mark.size());
+    if (is_text_ && lines_ == 1) refuse_other_encodings(line);
     if (is_text_) return line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
     while (!line.empty() && is_blank(line.back())) line.remove_suffix(1);
     while (!line.empty() && is_blank(line.front())) line.remove_prefix(1);

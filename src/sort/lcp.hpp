@@ -54,13 +54,15 @@ struct CommonPrefixes {
   SuffixOrder<Position> order;
   RangeMinima<Position> of_anchors;  // entry r: of the anchors with ranks r - 1 and r
 
-  /// Suffix a comes before suffix b.
-  WW_INLINE u64 of(u64 a, u64 b) const {
+  /// Suffix a comes before suffix b. From `enough` on, the result may fall short of the truth.
+  WW_INLINE u64 of(u64 a, u64 b, u64 enough = ~u64{0}) const {
     const PackedText& text = order.text;
     const u64 most = text.length - max_of(a, b);
     for (u32 c = 0; c < order.anchors.contexts; ++c) {
       const u32 bits = common_bits(order.context(a, c), order.context(b, c));
       if (bits < 256) return min_of<u64>(most, c * text.context_symbols() + bits / text.bits);
+      const u64 so_far = (c + 1) * text.context_symbols();
+      if (so_far >= enough) return min_of(most, so_far);
     }
     if (most < order.anchors.depth) return most;
     const Anchor<Position> anchor_a = order.anchors.of(a);

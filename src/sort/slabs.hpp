@@ -14,6 +14,11 @@ struct Selection {
   u32 highest_head = ~0U;
 };
 
+/// The suffixes that start with a code below `end`.
+inline Selection select_below(const PackedText& text, u32 end, u64 rows) {
+  return {0, text.length, rows, (end << (32 - text.bits)) - 1};
+}
+
 template <class Position>
 struct GatherSlab {
   static constexpr u32 max_threads = 256;

@@ -37,6 +37,7 @@ struct Tuning {
   u32 batch_rows = 48 << 20;      // of blocks that are sorted together
   u32 segment_bits = 24;          // log2 of the inverse's segments and batches; from 13 to 24
   u32 walk_bits = 0;              // log2 of the inverse's walk length, from 5; 0 chooses by size
+  u32 match_window = 32 << 20;    // rows that are searched for matches together
 
   Tuning for_rows(size_t rows) const {
     Tuning fitted = *this;
@@ -66,6 +67,7 @@ inline Tuning cpu_tuning() {
   tuning.bucket_rows = 768;
   tuning.chunk_rows = 24576;
   tuning.least_chunks = 32;
+  tuning.match_window = 2 << 20;
 
   return tuning;
 }

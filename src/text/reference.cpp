@@ -65,10 +65,4 @@ std::span<const Hole> Reference::holes_of(size_t record) const {
   return {first_from(begin(record)), first_from(begin(record + 1))};
 }
 
-u64 Reference::count_bases() const {
-  u64 bases = length();
-  for (const Hole& hole : holes) bases -= hole.end - hole.begin;
-  return bases;
-}
-
 }  // namespace warpwheel::detail

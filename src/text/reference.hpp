@@ -28,7 +28,6 @@ class Reference {
     return {sequences.letters.text.as<const char>().data() + first, end - first};
   }
   std::span<const Hole> holes_of(size_t record) const;
-  u64 count_bases() const;
 
   Sequences sequences;
   std::vector<Hole> holes;

@@ -144,6 +144,7 @@ class Formats(PeerTest):
         result = self.call("index", "-", "-o", "x", stdin=b">a 1\nAC\n>b\nAC\n>a 2\nGT\n")
         self.assertEqual(result.returncode, 0)
         self.assertIn(b"warning: duplicate record name a", result.stderr)
+        self.assertIn(b"RNA", self.call("index", "-", "-o", "x", stdin=b">a\nACGUU").stderr)
 
 
 class Links(PeerTest):
@@ -178,6 +179,10 @@ class Links(PeerTest):
         said = self.linked("bwa", "mem", "-R", "a b", status=3, path="links:real")
         self.assertEqual(said, "[mem][-R][a b]")
         self.assertIn("not on PATH", self.linked("bwa-mem2", "mem", status=1, path="real"))
+        os.mkdir("wrapper")
+        Path("wrapper/bwa").write_text(f'#!/bin/sh\nexec {os.getcwd()}/links/bwa "$@"\n')
+        os.chmod("wrapper/bwa", 0o755)
+        self.assertEqual(self.linked("bwa", "mem", status=3, path="wrapper:real"), "[mem]")
 
     @needs("bowtie2-build")
     def test_bowtie2_build(self):
@@ -187,7 +192,7 @@ class Links(PeerTest):
                 [*tuned, "-o2", "--ftabchars", "3", "in,in"],
                 ["-t", "2", "-c", "ACGT,NNAC,GG"],
                 ["-t", "2", "--noref", "in"],
-                ["-3", "--large-index", "in"],
+                ["-3", "-r", "--large-index", "/dev/null,in"],
             ]
         ):
             peer("bowtie2-build", *arguments, f"real{number}")

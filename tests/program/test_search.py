@@ -62,6 +62,13 @@ class Searches(ProgramTest):
             self.assertEqual(Path("out").read_bytes(), first)
         self.fails("from 0 to 3", "count", "x", "-", "--mismatches", 4, status=2)
         self.fails("it is an input", "count", "x", "-", "-o", "x.wwi")
+        self.fails("file of its own", "count", "x", "-", "--stats", "x.wwi", status=2)
+        self.fails("file of its own", "index", "-", "-o", "y", "--stats", "y.wwi", status=2)
+
+    def test_an_index_may_have_any_name(self):
+        self.succeeds("index", "-", "-o", "y.wwi", stdin=SMALL)
+        Path("y.wwi").rename("moved")
+        self.assertEqual(self.succeeds("count", "moved", "-", stdin=b"GATT"), b"GATT\t2\n")
 
     def test_batches_keep_the_order(self):
         count = 60000
@@ -78,7 +85,8 @@ class Searches(ProgramTest):
         self.assertEqual(counts, b">>> \t1\n b\t2\n\xff@a\t0\na\tb\t1\n")
         hits = self.succeeds("locate", "t", "-", "--mismatches", 1, stdin=b"a\tb")
         self.assertEqual(hits, b"one\t4\t7\ta\\tb\t0\t+\ntwo\t1\t4\ta\\tb\t1\t+\n")
-        self.assertEqual(self.succeeds("count", "t", "-", "--fasta", stdin=b">p\nXYZ"), b"p\t1\n")
+        self.assertEqual(self.succeeds("count", "t", "-", "--fasta", stdin=b">p\nA b"), b"p\t1\n")
+        self.fails("UTF-16", "count", "t", "-", stdin="the".encode("utf-16"))
 
     def test_version_1_opens_and_is_what_we_write(self):
         self.assertEqual(self.succeeds("count", DATA / "small.v1", "-", stdin=b"TA"), b"TA\t4\n")

@@ -27,6 +27,7 @@ Tuning tiny_tuning() {
   tuning.batch_rows = 20000;
   tuning.segment_bits = 13;
   tuning.walk_bits = 5;
+  tuning.match_window = 300;
   return tuning;
 }
 

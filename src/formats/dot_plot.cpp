@@ -1,0 +1,243 @@
+#include "formats/dot_plot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "backend/host_loops.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+constexpr double plot_size = 800;
+constexpr std::array strand_colours{"#0072b2", "#d55e00"};  // apart to the colour-blind too
+
+/// The length of the character at the front, if XML can hold it; else 0.
+size_t character_bytes(std::string_view text) {
+  const auto byte = [&](size_t i) -> u32 { return i < text.size() ? static_cast<u8>(text[i]) : 0; };
+  if (byte(0) < 0x80) return byte(0) < ' ' ? 0 : 1;
+  const size_t size = byte(0) < 0xC2   ? 0
+                      : byte(0) < 0xE0 ? 2
+                      : byte(0) < 0xF0 ? 3
+                      : byte(0) < 0xF5 ? 4
+                                       : 0;
+  u32 point = byte(0) & 0x7F >> size;
+  for (size_t i = 1; i < size; ++i) {
+    if (byte(i) >> 6 != 2) return 0;
+    point = point << 6 | (byte(i) & 0x3F);
+  }
+  const bool is_short = point < (size == 4 ? 0x10000U : size == 3 ? 0x800U : 0U);
+  return is_short || point >> 11 == 0x1B || point >> 1 == 0x7FFF || point > 0x10FFFF ? 0 : size;
+}
+
+/// As XML text of `most` characters at most. A long name loses its middle.
+std::string label(std::string_view name, size_t most) {
+  std::vector<std::string_view> characters;
+  for (size_t size = 0; !name.empty(); name.remove_prefix(max_of<size_t>(size, 1))) {
+    size = character_bytes(name);
+    characters.push_back(size == 0        ? "?"
+                         : name[0] == '&' ? "&amp;"
+                         : name[0] == '<' ? "&lt;"
+                         : name[0] == '>' ? "&gt;"
+                                          : name.substr(0, size));
+  }
+  if (characters.size() > most)
+    *characters.erase(characters.begin() + most / 2, characters.end() - (most + 1) / 2) = "…";
+  return fmt::format("{}", fmt::join(characters, ""));
+}
+
+std::string as_length(double letters) {
+  const int unit = letters >= 1e9 ? 3 : letters >= 1e6 ? 2 : letters >= 1e3 ? 1 : 0;
+  return fmt::format("{:g}{}", letters / std::pow(1000, unit),
+                     std::array{"", " k", " M", " G"}[unit]);
+}
+
+/// Ticks and the title on the near side, and the records' bounds and names on the far one.
+std::string draw_axis(const PlotAxis& axis, bool is_upright) {
+  const double total = static_cast<double>(max_of<u64>(axis.length, 1));
+  const auto place = [&](double letters) {
+    return (is_upright ? total - letters : letters) * plot_size / total;
+  };
+  std::string text;
+  const auto out = std::back_inserter(text);
+  const double power = std::pow(10, std::floor(std::log10(std::max(total / 8, 1.0))));
+  const double step = power * (total / power <= 8    ? 1
+                               : total / power <= 16 ? 2
+                               : total / power <= 40 ? 5
+                                                     : 10);
+  for (int tick = 0; tick * step <= total; ++tick) {
+    const double at = place(tick * step);
+    if (is_upright) {
+      fmt::format_to(
+          out,
+          R"(<path d="M0 {0:.1f}h-5" stroke="#333"/><text x="-8" y="{0:.1f}" dy="4" text-anchor="end">{1}</text>)",
+          at, as_length(tick * step));
+    } else {
+      fmt::format_to(
+          out,
+          R"(<path d="M{0:.1f} 800v5" stroke="#333"/><text x="{0:.1f}" y="820" text-anchor="middle">{1}</text>)",
+          at, as_length(tick * step));
+    }
+    text += '\n';
+  }
+  double last_named = -plot_size;
+  for (const PlotAxis::Record& record : axis.long_records) {
+    const double start = place(static_cast<double>(record.start));
+    const double end = place(static_cast<double>(record.start + record.length));
+    if (is_upright) {
+      fmt::format_to(out, R"(<path d="M0 {:.1f}h800M0 {:.1f}h800" stroke="#ddd"/>)", start, end);
+    } else {
+      fmt::format_to(out, R"(<path d="M{:.1f} 0v800M{:.1f} 0v800" stroke="#ddd"/>)", start, end);
+    }
+    if (const double middle = (start + end) / 2; std::abs(middle - last_named) >= 13) {
+      last_named = middle;
+      const std::string name = label(record.name, 22);
+      if (is_upright) {
+        fmt::format_to(out, R"(<text x="806" y="{:.1f}" dy="4">{}</text>)", middle, name);
+      } else if (std::abs(end - start) >= 160) {
+        fmt::format_to(out, R"(<text x="{:.1f}" y="-8" text-anchor="middle">{}</text>)", middle,
+                       name);
+      } else {
+        fmt::format_to(out,
+                       R"x(<text transform="translate({:.1f} -6) rotate(-60)" dy="4">{}</text>)x",
+                       middle, name);
+      }
+    }
+    text += '\n';
+  }
+  return text +
+         fmt::format(R"(<text transform="{}" font-size="15" text-anchor="middle">{}: {}{}</text>)",
+                     is_upright ? "translate(-66 400) rotate(-90)" : "translate(400 848)",
+                     is_upright ? "query" : "reference", label(axis.title, 70),
+                     axis.count == 1 ? "" : fmt::format(" ({} records)", axis.count));
+}
+
+}  // namespace
+
+std::vector<u64> PlotAxis::add(std::span<const NamedSequence> records) {
+  std::vector<u64> starts(records.size());
+  for (size_t r = 0; r < records.size(); ++r)
+    starts[r] = std::exchange(length, length + records[r].letters.size());
+  count += records.size();
+  const u64 shortest = length / 160 + 1;
+  std::erase_if(long_records, [&](const Record& record) { return record.length < shortest; });
+  for (size_t r = 0; r < records.size(); ++r) {
+    if (records[r].letters.size() >= shortest)
+      long_records.push_back({std::string(records[r].name), starts[r], records[r].letters.size()});
+  }
+  return starts;
+}
+
+DotPlot::DotPlot(std::span<const NamedSequence> reference, std::string reference_title,
+                 std::string query_title)
+    : across_{std::move(reference_title)},
+      up_{std::move(query_title)},
+      reference_starts_(across_.add(reference)),
+      column_letters_(static_cast<double>(max_of<u64>(across_.length, 1)) / side),
+      weights_(2 * side * side) {}
+
+void DotPlot::add_queries(std::span<const NamedSequence> queries) {
+  query_starts_ = up_.add(queries);
+  const double needed = static_cast<double>(max_of<u64>(up_.length, 1)) / side;
+  if (row_letters_ == 0) row_letters_ = needed;
+  while (row_letters_ < needed) {
+    row_letters_ *= 2;
+    for (size_t cell = side; cell < weights_.size(); ++cell) {
+      const size_t row = cell / side % side;
+      weights_[cell - (row - row / 2) * side] += std::exchange(weights_[cell], 0);
+    }
+  }
+}
+
+void DotPlot::add_matches(std::span<const Match> matches, ThreadPool& pool) {
+  for_ranges(pool, matches.size(), 16384, [&](size_t begin, size_t end) {
+    for (const Match& match : matches.subspan(begin, end - begin)) draw(match);
+  });
+}
+
+void DotPlot::draw(const Match& match) {
+  const auto length = static_cast<double>(match.length);
+  const auto x = static_cast<double>(reference_starts_[match.reference] + match.reference_offset);
+  const auto y = static_cast<double>(query_starts_[match.query] + match.query_offset);
+  const auto steps = static_cast<u64>(min_of<double>(
+                         4 * length / min_of(column_letters_, row_letters_), 8 * side)) +
+                     1;
+  for (u64 step = 0; step < steps; ++step) {
+    const double along = (static_cast<double>(step) + 0.5) * length / static_cast<double>(steps);
+    const size_t column = min_of(static_cast<size_t>((x + along) / column_letters_), side - 1);
+    const size_t row =
+        min_of(static_cast<size_t>((y + (match.reverse ? length - along : along)) / row_letters_),
+               side - 1);
+    atomic_add(weights_[((match.reverse ? side : 0) + row) * side + column],
+               ceil_div(match.length, steps));
+  }
+}
+
+std::string DotPlot::paths_of(bool reverse, u64 least_weight, double full_weight) const {
+  struct Shade {
+    double share;  // of a full cell, at the least
+    double opacity;
+  };
+  constexpr std::array shades{Shade{0.15, 1}, Shade{0.02, 0.5}, Shade{0.002, 0.25}, Shade{0, 0.12}};
+  const double row_height =
+      row_letters_ * plot_size / static_cast<double>(max_of<u64>(up_.length, 1));
+  std::array<std::string, shades.size() + 1> lines;
+  for (size_t row = 0; row < side; ++row) {
+    const auto shade_at = [&](size_t column) -> size_t {
+      const u64 weight = weights_[((reverse ? side : 0) + row) * side + column];
+      if (weight < least_weight) return shades.size();
+      return std::ranges::find_if(
+                 shades, [&](Shade shade) { return weight >= shade.share * full_weight; }) -
+             shades.begin();
+    };
+    for (size_t column = 0, end = 0; column < side; column = end) {
+      const size_t shade = shade_at(column);
+      while (end < side && shade_at(end) == shade) ++end;
+      fmt::format_to(std::back_inserter(lines[shade]), "M{} {:.0f}h{}", column,
+                     plot_size - (row + 0.5) * row_height, end - column);
+    }
+  }
+  std::string text;
+  for (size_t shade = shades.size(); shade-- > 0;) {
+    if (lines[shade].empty()) continue;
+    text += fmt::format(R"(<path stroke="{}" opacity="{}" d="{}"/>{})",
+                        strand_colours[reverse ? 1 : 0], shades[shade].opacity, lines[shade], '\n');
+  }
+  return text;
+}
+
+std::string DotPlot::svg() const {
+  constexpr size_t most_cells = 15000;
+  std::vector<u64> heaviest = weights_;
+  std::ranges::nth_element(heaviest, heaviest.begin() + most_cells, std::greater{});
+  const u64 most = std::ranges::max(heaviest);
+  const u64 least_weight = max_of<u64>(1, min_of(heaviest[most_cells] + 1, most));
+  const double full_weight =
+      min_of(min_of(column_letters_, row_letters_), static_cast<double>(most));
+  size_t longest_name = 0;
+  for (const PlotAxis::Record& record : across_.long_records) {
+    if (record.length * 5 < across_.length) longest_name = max_of(longest_name, record.name.size());
+  }
+  const size_t top = 28 + 6 * min_of<size_t>(longest_name, 22);
+  return fmt::format(
+      R"x(<svg xmlns="http://www.w3.org/2000/svg" width="1060" height="{0}" viewBox="-90 -{1} 1060 {0}" font-family="sans-serif" font-size="12" fill="#222">
+<title>Exact matches</title>
+<rect x="-90" y="-{1}" width="1060" height="{0}" fill="#fff"/>
+{2}
+{3}
+<g stroke-width="2" stroke-linecap="square">
+{4}{5}</g>
+<rect width="800" height="800" fill="none" stroke="#333"/>
+<path d="M310 870h24" stroke="{6}" stroke-width="3"/><text x="340" y="874">forward</text>
+<path d="M410 870h24" stroke="{7}" stroke-width="3"/><text x="440" y="874">reverse</text>
+</svg>
+)x",
+      top + 890, top, draw_axis(across_, false), draw_axis(up_, true),
+      paths_of(false, least_weight, full_weight), paths_of(true, least_weight, full_weight),
+      strand_colours[0], strand_colours[1]);
+}
+
+}  // namespace warpwheel::detail

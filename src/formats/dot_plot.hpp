@@ -1,0 +1,57 @@
+// A dot plot as SVG. Matches are summed in a grid as they stream by, so neither memory nor the
+// picture grows with their number.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "backend/portable.hpp"
+#include "io/thread_pool.hpp"
+#include "warpwheel/matches.hpp"
+
+namespace warpwheel::detail {
+
+/// Records laid along one side of the plot.
+struct PlotAxis {
+  struct Record {
+    std::string name;
+    u64 start;
+    u64 length;
+  };
+
+  /// Returns where each starts.
+  std::vector<u64> add(std::span<const NamedSequence> records);
+
+  std::string title;
+  std::vector<Record> long_records = {};  // those that could be told apart in the picture
+  u64 count = 0;
+  u64 length = 0;
+};
+
+class DotPlot {
+ public:
+  DotPlot(std::span<const NamedSequence> reference, std::string reference_title,
+          std::string query_title);
+
+  /// The matches that follow are of these queries.
+  void add_queries(std::span<const NamedSequence> queries);
+  void add_matches(std::span<const Match> matches, ThreadPool& pool);
+
+  std::string svg() const;
+
+ private:
+  static constexpr size_t side = 800;
+
+  void draw(const Match& match);
+  std::string paths_of(bool reverse, u64 least_weight, double full_weight) const;
+
+  PlotAxis across_;
+  PlotAxis up_;
+  std::vector<u64> reference_starts_;
+  std::vector<u64> query_starts_;
+  double column_letters_;
+  double row_letters_ = 0;
+  std::vector<u64> weights_;  // matched letters, by strand, row and column
+};
+
+}  // namespace warpwheel::detail

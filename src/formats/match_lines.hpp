@@ -1,0 +1,36 @@
+// Matches as text: mummer's blocks of lines, or PAF.
+#pragma once
+
+#include "io/text_output.hpp"
+#include "match/match_text.hpp"
+#include "warpwheel/files.hpp"
+
+namespace warpwheel::detail {
+
+class MatchLines {
+ public:
+  /// The reference outlives it. Only `matched_text` reads its letters.
+  MatchLines(std::span<const NamedSequence> reference, const MatchLayout& layout, OutputFile& file,
+             ThreadPool& pool);
+
+  /// The calls up to end_batch are about these.
+  void begin_batch(std::span<const NamedSequence> queries, const QueryStrands& strands);
+  void write(std::span<const Match> matches);
+  void end_batch();
+
+ private:
+  /// Of the strands from `first` up to `end`.
+  void add_headers(u64 first, u64 end, TextBuffer& text) const;
+  void add_line(const Match& match, TextBuffer& text) const;
+  void add_paf(const Match& match, TextBuffer& text) const;
+
+  std::span<const NamedSequence> reference_;
+  MatchLayout layout_;
+  TextOutput output_;
+  size_t name_width_ = 0;
+  std::span<const NamedSequence> queries_;
+  const QueryStrands* strands_ = nullptr;
+  u64 next_header_ = 0;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,43 @@
+// Sorts batches of queries with a reference: what Matcher and the mummer job share.
+#pragma once
+
+#include "jobs/placement.hpp"
+#include "jobs/stage_clock.hpp"
+#include "match/match_listing.hpp"
+
+namespace warpwheel::detail {
+
+/// How many symbols of queries to sort at once with a reference of this length.
+u64 match_batch_symbols(u64 reference_length, const Options& options);
+
+class MatchFinder {
+ public:
+  /// All but the reference outlive it.
+  MatchFinder(std::span<const NamedSequence> reference, const MatchOptions& matching,
+              u64 batch_symbols, const Options& options, ThreadPool& pool, StageClock& clock);
+
+  /// Takes the queries' strands from `first` on, as many as make a batch.
+  MatchBatch sort(std::span<const NamedSequence> queries, u64 first);
+  /// May run beside sort.
+  void list(MatchBatch& batch, ThreadPool& pool, const ConsumeMatches& consume) const {
+    list_matches(batch, text_.reference(), mode_, pool, consume);
+  }
+
+  /// Sets the device and its memory.
+  void describe(Stats& stats) const;
+  void release_device() { placement_.reset(); }
+
+ private:
+  Engine& engine_for(u64 length);
+
+  MatchText text_;
+  MatchMode mode_;
+  u64 batch_symbols_;
+  const Options& options_;
+  ThreadPool& pool_;
+  StageClock& clock_;
+  std::optional<Placement> placement_;
+  u64 placed_length_ = 0;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,191 @@
+// mummer, from files to text. While one batch is sorted, the next is read and the last is written.
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "formats/dot_plot.hpp"
+#include "formats/match_lines.hpp"
+#include "io/host.hpp"
+#include "io/quoting.hpp"
+#include "jobs/file_job.hpp"
+#include "jobs/match_finder.hpp"
+#include "jobs/query_reader.hpp"
+
+namespace warpwheel {
+
+using namespace detail;
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::string title_of(std::span<const std::string> paths) {
+  const std::string first =
+      paths[0] == "-" ? "standard input" : std::filesystem::path(paths[0]).filename().string();
+  return paths.size() == 1 ? first : fmt::format("{} and {} more", first, paths.size() - 1);
+}
+
+class MummerJob {
+ public:
+  MummerJob(const std::vector<std::string>& inputs, const std::string& output,
+            const MummerFileOptions& format, const Options& options)
+      : inputs_(inputs),
+        format_(format),
+        options_(options),
+        outputs_(inputs),
+        file_(*outputs_.open(output)),
+        plot_file_(format.plot_output.empty() ? nullptr : outputs_.open(format.plot_output)),
+        times_file_(format.times_output.empty() ? nullptr : outputs_.open(format.times_output)),
+        gpu_start_(options),
+        clock_(stats_, options),
+        sorting_pool_(thread_count(options.threads)),
+        reading_pool_(sorting_pool_.size()),
+        writing_pool_(sorting_pool_.size()) {}
+
+  Stats run() {
+    require_readable(inputs_);
+    require_device(options_);
+    clock_.stage("read");
+    gpu_start_.expect(known_bytes(inputs_) / 2);
+    reference_ = QueryReader({inputs_[0]}, reading_pool_).read(max_text_length, [&](u64 letters) {
+      gpu_start_.expect(letters);
+    });
+    const u64 reference_length = joined_length(reference_->records);
+    require_supported_length(reference_->sequences.letters.text.size() +
+                             reference_->records.size());
+    const u64 batch_symbols = match_batch_symbols(reference_length, options_);
+    QueryReader queries({inputs_.begin() + 1, inputs_.end()}, reading_pool_);
+    const auto read_next = [&] {
+      return in_parallel([&] {
+        const Clock::time_point start = Clock::now();
+        auto batch =
+            queries.read(batch_symbols / (format_.matching.strands == Strands::both ? 2 : 1));
+        reading_seconds_ += seconds_since(start);
+        return batch;
+      });
+    };
+    auto next = read_next();
+    clock_.stage("encode");
+    finder_.emplace(reference_->records, format_.matching, batch_symbols, options_, sorting_pool_,
+                    clock_);
+    lines_.emplace(reference_->records, format_.layout, file_, writing_pool_);
+    if (plot_file_ != nullptr)
+      plot_.emplace(reference_->records, title_of({inputs_.data(), 1}),
+                    title_of(std::span(inputs_).subspan(1)));
+    std::future<void> written;
+    for (;;) {
+      clock_.stage("read");
+      const std::shared_ptr<RecordBatch> batch = next.get();
+      if (!batch) break;
+      next = read_next();
+      match(batch, written);
+    }
+    clock_.stage("write");
+    finder_->describe(stats_);
+    finder_->release_device();
+    if (written.valid()) written.get();
+    if (plot_) plot_file_->write(bytes_of_text(plot_->svg()));
+    if (times_file_ != nullptr) times_file_->write(bytes_of_text(mummergpu_times()));
+    outputs_.commit();
+    clock_.stop();
+    return stats_;
+  }
+
+ private:
+  /// With one thread the stages take turns.
+  template <class Work>
+  std::future<std::invoke_result_t<Work>> in_parallel(Work work) const {
+    return std::async(sorting_pool_.size() == 1 ? std::launch::deferred : beside, std::move(work));
+  }
+
+  void match(const std::shared_ptr<RecordBatch>& queries, std::future<void>& written) {
+    query_count_ += queries->records.size();
+    stats_.length += queries->sequences.letters.text.size();
+    for (u64 first = 0, query = 0; query < queries->records.size();) {
+      auto batch = std::make_shared<MatchBatch>(
+          naming(printable(inputs_[0]), [&] { return finder_->sort(queries->records, first); }));
+      first = batch->strands.end();
+      query = batch->strands.query_of(first);
+      clock_.stage("write");
+      if (written.valid()) written.get();
+      written = in_parallel([this, queries, batch] { write(queries->records, *batch); });
+    }
+  }
+
+  void write(std::span<const NamedSequence> queries, MatchBatch& batch) {
+    const Clock::time_point start = Clock::now();
+    if (plot_ && batch.strands.first == 0) plot_->add_queries(queries);
+    lines_->begin_batch(queries, batch.strands);
+    finder_->list(batch, writing_pool_, [&](std::span<const Match> matches) {
+      lines_->write(matches);
+      if (plot_) plot_->add_matches(matches, writing_pool_);
+    });
+    lines_->end_batch();
+    writing_seconds_ += seconds_since(start);
+  }
+
+  /// One copy takes the reference and the queries to the GPU, and results return during the sort.
+  std::string mummergpu_times() const {
+    const auto total_of = [&](std::string_view part) {
+      double seconds = 0;
+      for (const Stats::Stage& stage : stats_.stages)
+        seconds += stage.name.ends_with(part) ? stage.seconds : 0;
+      return seconds;
+    };
+    const bool on_gpu = stats_.device.kind == Device::Kind::cuda;
+    std::string text;
+    for (const auto& [label, seconds] : {std::pair{"Total", seconds_since(started_)},
+                                         {"Kernel", total_of("sort")},
+                                         {"Print matches", writing_seconds_},
+                                         {"Copy queries to GPU", on_gpu ? total_of("pack") : 0},
+                                         {"Copy output from GPU", 0},
+                                         {"Copy suffix tree to GPU", 0},
+                                         {"Read queries from disk", reading_seconds_},
+                                         {"Suffix tree constructions", total_of("anchors")}}) {
+      text += fmt::format("{},{:.6f}\n", label, 1000 * seconds);
+    }
+    return text +
+           fmt::format("Minimum substring length, {}\nAverage query length, {:.6f}\n",
+                       format_.matching.min_length,
+                       static_cast<double>(stats_.length) / static_cast<double>(query_count_));
+  }
+
+  const Clock::time_point started_ = Clock::now();
+  const std::vector<std::string>& inputs_;
+  const MummerFileOptions& format_;
+  const Options& options_;
+  OutputSet outputs_;
+  OutputFile& file_;
+  OutputFile* plot_file_;
+  OutputFile* times_file_;
+  EarlyGpuStart gpu_start_;
+  Stats stats_;
+  StageClock clock_;
+  ThreadPool sorting_pool_;
+  ThreadPool reading_pool_;
+  ThreadPool writing_pool_;
+  std::shared_ptr<RecordBatch> reference_;
+  std::optional<MatchFinder> finder_;
+  std::optional<MatchLines> lines_;
+  std::optional<DotPlot> plot_;
+  u64 query_count_ = 0;
+  double reading_seconds_ = 0;
+  double writing_seconds_ = 0;
+};
+
+}  // namespace
+
+Stats mummer_file(const std::string& reference, const std::vector<std::string>& queries,
+                  const std::string& output, const MummerFileOptions& format,
+                  const Options& options) {
+  if (queries.empty()) throw InvalidArgument("the job needs a file of queries");
+  std::vector<std::string> inputs{reference};
+  inputs.insert(inputs.end(), queries.begin(), queries.end());
+  return MummerJob(inputs, output, format, options).run();
+}
+
+}  // namespace warpwheel

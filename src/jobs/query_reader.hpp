@@ -1,0 +1,43 @@
+// Reads the files of mummer, a batch of whole records at a time.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "io/input_file.hpp"
+#include "io/sequence_reader.hpp"
+#include "warpwheel/spans.hpp"
+
+namespace warpwheel::detail {
+
+struct RecordBatch {
+  Sequences sequences;
+  std::vector<NamedSequence> records;  // the first of them, which are whole
+};
+
+class QueryReader {
+ public:
+  /// The files are opened one after another, and read as if they were joined.
+  QueryReader(std::vector<std::string> paths, ThreadPool& pool)
+      : paths_(std::move(paths)), pool_(pool) {}
+
+  /// As many records as have `symbols` letters and ends, and at least one; null if none is left.
+  /// `on_growth` is told the letters so far. @throw InvalidData, FileError, OutOfMemory
+  std::shared_ptr<RecordBatch> read(std::uint64_t symbols,
+                                    const std::function<void(std::uint64_t)>& on_growth = nullptr);
+
+ private:
+  /// False at the end of the last file.
+  bool read_some();
+
+  std::vector<std::string> paths_;
+  ThreadPool& pool_;
+  size_t next_path_ = 0;
+  std::optional<InputFile> file_;
+  std::optional<SequenceReader> reader_;
+  Sequences pending_;
+  std::uint64_t records_in_file_ = 0;
+  bool file_has_letters_ = false;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,96 @@
+// The reference rows in runs that follow the same symbol. A candidate matches the rows around its
+// own that follow another symbol than it does, so a walk over the runs takes at most two steps for
+// each match, however long a satellite or a run of N is.
+#pragma once
+
+#include <span>
+
+#include "backend/host_loops.hpp"
+#include "match/match_request.hpp"
+
+namespace warpwheel::detail {
+
+/// A walk over a candidate's matches, away from its own row.
+struct MatchWalk {
+  u64 row;     // the next to look at
+  u64 length;  // of the match with that row; 0 once the walk has ended
+  u64 run;
+};
+
+class ReferenceRuns {
+ public:
+  ReferenceRuns(std::span<const ReferenceRow> rows, ThreadPool& pool);
+
+  void prefetch_row(const Candidate& candidate) const {
+    prefetch(&rows_[candidate.reference]);
+    prefetch(&within_[candidate.reference]);
+  }
+  void prefetch_run(const Candidate& candidate) const {
+    prefetch(&runs_[within_[candidate.reference].run]);
+  }
+
+  /// The walk upward covers the rows above the candidate's, and that downward the rest.
+  template <bool Upward>
+  MatchWalk start(const Candidate& candidate) const {
+    const u64 row = candidate.reference;
+    const u64 run = within_[row].run;
+    if (!Upward) return {row, candidate.length, run};
+    return {row - 1, min_of(candidate.length, rows_[row].common),
+            runs_[run].begin == row ? run - 1 : run};
+  }
+
+  /// Calls visit(position, length) for the next matches, `most` at most. Returns how many.
+  template <bool Upward, class Visit>
+  u64 walk(MatchWalk& at, u32 code_before, u64 most, const Visit& visit) const {
+    u64 count = 0;
+    MatchWalk own = at;
+    while (own.length != 0 && count < most) {
+      const Run& run = runs_[own.run];
+      const u64 last = Upward ? run.begin : runs_[own.run + 1].begin - 1;
+      if (run.first.code_before() != code_before) {
+        visit((own.row == run.begin ? run.first : rows_[own.row].suffix).position(), own.length);
+        ++count;
+      } else if (own.row != last) {
+        const bool is_whole = own.row == (Upward ? runs_[own.run + 1].begin - 1 : run.begin);
+        own.length = min_of(own.length, is_whole ? run.least
+                                        : Upward ? within_[own.row].least_above
+                                                 : within_[own.row].least_below);
+        own.row = last;
+      }
+      if (own.row == last) {
+        own.length = min_of(own.length, runs_[Upward ? own.run-- : ++own.run].common);
+      } else {
+        own.length = min_of(own.length, rows_[Upward ? own.row : own.row + 1].common);
+      }
+      Upward ? --own.row : ++own.row;
+    }
+    at = own;
+    return count;
+  }
+
+ private:
+  struct Run {
+    u64 begin;
+    Suffix first;
+    u64 common;  // of its first row with the one above
+    u64 least;   // that its own rows have in common
+  };
+  struct Within {
+    u64 run;
+    u64 least_above;  // in common with the run's first row
+    u64 least_below;  // with its last
+  };
+
+  bool starts_run(size_t row) const {
+    return row == 0 || rows_[row].common == 0 ||
+           rows_[row].suffix.code_before() != rows_[row - 1].suffix.code_before();
+  }
+
+  std::span<const ReferenceRow> rows_;
+  Mapping run_memory_;
+  Mapping within_memory_;
+  Run* runs_;  // and one more, with nothing in common
+  Within* within_;
+};
+
+}  // namespace warpwheel::detail
