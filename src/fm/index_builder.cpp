@@ -121,7 +121,9 @@ IndexBuilder::IndexBuilder(std::span<const NamedSequence> records, const IndexOp
     throw InvalidArgument(fmt::format("an index holds fewer than {} symbols", max_text_length));
   shape.sample_step = choose_sample_step(shape.rows, format.sample_step);
   if (format.text) {
-    const auto occurs = find_bytes(joined_, pool, [&](size_t r) { return records[r].letters; });
+    const auto occurs = find_bytes(
+        joined_, pool, [&](size_t r) { return records[r].letters; },
+        [](auto&&...) { return false; });
     for (u32 byte = 0; byte < 256; ++byte)
       code_of_byte_[byte] = occurs[byte] == 0 ? 0 : ++shape.alphabet;
     if (shape.alphabet == 0) throw InvalidData("there is nothing to index: it is empty");

@@ -1,31 +1,33 @@
 #include "formats/match_lines.hpp"
 
+#include <array>
+
 namespace warpwheel::detail {
 namespace {
 
-constexpr u64 each_byte = 0x0101010101010101;
+constexpr u32 quad_limit = 10000;
 
-/// Of a value below 10^8, each in a byte, the first lowest.
-u64 eight_digits(u64 value) {
-  const u64 fours = value / 10000 | value % 10000 << 32;
-  const u64 hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
-  const u64 pairs = hundreds | (fours - hundreds * 100) << 16;
-  const u64 tens = pairs * 103 >> 10 & 0x000F000F000F000F;
-  return tens | (pairs - tens * 10) << 8;
+/// Each number below 10000 in four characters, after `padding`. 0 has no digit.
+constexpr std::array<std::array<char, 4>, quad_limit> make_quads(char padding) {
+  std::array<std::array<char, 4>, quad_limit> quads{};
+  for (u32 value = 0; value < quad_limit; ++value) {
+    for (u32 i = 4, rest = value; i-- > 0; rest /= 10)
+      quads[value][i] = rest == 0 ? padding : static_cast<char>('0' + rest % 10);
+  }
+  return quads;
 }
 
+constexpr std::array quads{make_quads(' '), make_quads('0')};
+
 /// As "%8d" does, for a value from 1.
-char* put_column(char* next, u64 value) {
-  constexpr u64 fits = 100'000'000;
-  const u64 digits = eight_digits(value % fits);
-  u64 text = digits + '0' * each_byte;
-  if (value < fits) {
-    text -= ('0' - ' ') * each_byte & low_bits(trailing_zeros(digits) / 8 * 8);
-  } else {
-    next = std::to_chars(next, next + 12, value / fits).ptr;
-  }
-  std::memcpy(next, &text, sizeof text);
-  return next + sizeof text;
+inline char* put_column(char* next, u64 value) {
+  constexpr u64 fits = u64{quad_limit} * quad_limit;
+  const bool is_wide = value >= fits;
+  if (is_wide) next = std::to_chars(next, next + 12, value / fits).ptr;
+  const auto low = static_cast<u32>(is_wide ? value % fits : value);
+  std::memcpy(next, &quads[is_wide ? 1 : 0][low / quad_limit], 4);
+  std::memcpy(next + 4, &quads[value >= quad_limit ? 1 : 0][low % quad_limit], 4);
+  return next + 8;
 }
 
 char* put_gap(char* next) {
@@ -89,13 +91,17 @@ void MatchLines::add_headers(u64 first, u64 end, TextBuffer& text) const {
 
 void MatchLines::add_line(const Match& match, TextBuffer& text) const {
   constexpr size_t longest_numbers = 80;
+  constexpr size_t short_name = 32;  // a fixed count needs no call
   const NamedSequence& record = reference_[match.reference];
   char* next = text.room(name_width_ + longest_numbers);
   if (layout_.four_columns) {
     next = put_gap(next);
-    std::ranges::copy(record.name, next);
-    std::fill(next + record.name.size(), next + name_width_, ' ');
-    next = put_gap(next + name_width_);
+    const std::string_view name = record.name;
+    const size_t width = name_width_;
+    std::memset(next, ' ', short_name);
+    if (width > short_name) std::memset(next, ' ', width);
+    if (!name.empty()) std::memcpy(next, name.data(), name.size());
+    next = put_gap(next + width);
   }
   u64 query_position = match.query_offset + 1;
   if (match.reverse) {

@@ -8,29 +8,42 @@ namespace warpwheel::detail {
 
 void TextOutput::write(size_t count, const Format& format, size_t grain) {
   std::mutex mutex;
-  std::condition_variable turned;
-  size_t turn = 0;
-  std::atomic<bool> failed = false;
-  // The pool hands out pieces in order, so the piece whose turn it is always has a thread.
-  pool_.run((count + grain - 1) / grain, [&](size_t piece, unsigned worker) {
+  std::condition_variable freed;
+  size_t written = 0;
+  bool is_writing = false;
+  bool failed = false;
+  for (Slot& slot : slots_) slot.is_ready = false;
+  const auto work_on = [&](size_t piece, std::unique_lock<std::mutex>& lock) {
+    Slot& own = slots_[piece % slots_.size()];
+    // The pool hands out pieces in order, so the one that is to be written next never waits here.
+    freed.wait(lock, [&] { return piece < written + slots_.size() || failed; });
     if (failed) return;
-    std::unique_lock lock(mutex, std::defer_lock);
-    try {
-      TextBuffer& text = texts_[worker];
-      text.clear();
-      format(piece * grain, std::min(count, (piece + 1) * grain), text);
+    lock.unlock();
+    own.text.clear();
+    format(piece * grain, std::min(count, (piece + 1) * grain), own.text);
+    lock.lock();
+    own.is_ready = true;
+    if (std::exchange(is_writing, true)) return;
+    for (Slot* next = nullptr; (next = &slots_[written % slots_.size()])->is_ready;
+         freed.notify_all()) {
+      lock.unlock();
+      file_.write(next->text.bytes());
       lock.lock();
-      turned.wait(lock, [&] { return turn == piece || failed; });
-      if (failed) return;
-      file_.write(text.bytes());
+      next->is_ready = false;
+      ++written;
+    }
+    is_writing = false;
+  };
+  pool_.run((count + grain - 1) / grain, [&](size_t piece, unsigned /*worker*/) {
+    std::unique_lock lock(mutex);
+    try {
+      work_on(piece, lock);
     } catch (...) {
       if (!lock) lock.lock();
       failed = true;
-      turned.notify_all();
+      freed.notify_all();
       throw;
     }
-    ++turn;
-    turned.notify_all();
   });
 }
 

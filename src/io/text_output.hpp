@@ -55,18 +55,22 @@ class TextOutput {
  public:
   using Format = std::function<void(size_t begin, size_t end, TextBuffer& text)>;
 
-  TextOutput(OutputFile& file, ThreadPool& pool) : file_(file), pool_(pool), texts_(pool.size()) {}
+  TextOutput(OutputFile& file, ThreadPool& pool)
+      : file_(file), pool_(pool), slots_(2 * pool.size()) {}
 
   /// Has `format` make the text of the items below `count`, `grain` at a time. One thread's text is
   /// written while the others make theirs.
   void write(size_t count, const Format& format, size_t grain = 16384);
 
  private:
-  struct alignas(64) OwnText : TextBuffer {};
+  struct alignas(64) Slot {
+    TextBuffer text;
+    bool is_ready = false;
+  };
 
   OutputFile& file_;
   ThreadPool& pool_;
-  std::vector<OwnText> texts_;
+  std::vector<Slot> slots_;
 };
 
 }  // namespace warpwheel::detail

@@ -18,19 +18,42 @@ u8 complement(u8 letter) {
   return at == std::string_view::npos ? 'n' : pairs[at ^ 1];
 }
 
-/// Returns how many of the codes are below `letters`.
+bool is_all_bases(std::string_view text) {
+  u8 all = 1;
+  for (const u8 byte : text) all &= static_cast<u8>(is_base(byte));
+  return all != 0;
+}
+
+/// Returns how many of the codes are below `letters`. Bases need no table, and so go many at a
+/// time.
 u64 translate(std::string_view source, bool backwards, const Array<u8, 256>& codes, u8 letters,
               u8* target) {
-  const u8* const bytes = reinterpret_cast<const u8*>(source.data());
-  const size_t size = source.size();
-  if (backwards) {
-    for (size_t i = 0; i < size; ++i) target[i] = codes[bytes[size - 1 - i]];
-  } else {
-    for (size_t i = 0; i < size; ++i) target[i] = codes[bytes[i]];
+  constexpr size_t block = 4096;
+  u64 total = 0;
+  for (size_t done = 0; done < source.size(); done += block) {
+    const size_t size = min_of(block, source.size() - done);
+    const std::string_view text =
+        source.substr(backwards ? source.size() - done - size : done, size);
+    const std::span<u8> own(target + done, size);
+    const auto convert = [&](auto code_of) {
+      backwards ? std::transform(text.rbegin(), text.rend(), own.begin(), code_of)
+                : std::transform(text.begin(), text.end(), own.begin(), code_of);
+    };
+    if (is_all_bases(text)) {
+      convert([a = codes['a'], c = codes['c'], g = codes['g'], t = codes['t']](u8 letter) -> u8 {
+        const auto where = [lower = static_cast<u8>(letter | 0x20)](u8 base) {
+          return static_cast<u8>(-static_cast<u8>(lower == base));
+        };
+        return (where('a') & a) | (where('c') & c) | (where('g') & g) | (where('t') & t);
+      });
+    } else {
+      convert([table = codes.values](u8 letter) { return table[letter]; });
+    }
+    u16 count = 0;
+    for (const u8 code : own) count += code < letters ? 1 : 0;
+    total += count;
   }
-  u32 count = 0;
-  for (size_t i = 0; i < size; ++i) count += target[i] < letters ? 1 : 0;
-  return count;
+  return total;
 }
 
 /// A count that threads share. Most parts are all letters, so it counts what is not.
@@ -54,8 +77,13 @@ MatchText::MatchText(std::span<const NamedSequence> reference, const MatchOption
     : matching_(matching) {
   if (matching.min_length == 0) throw InvalidArgument("a match has at least one letter");
   for (const NamedSequence& record : reference) reference_.add(record.letters.size());
-  const Array<u8, 256> occurs =
-      find_bytes(reference_, pool, [&](size_t r) { return reference[r].letters; });
+  const Array<u8, 256> occurs = find_bytes(
+      reference_, pool, [&](size_t r) { return reference[r].letters; },
+      [](std::string_view text, const auto& has) {
+        return std::ranges::all_of(base_letters,
+                                   [&](u8 base) { return has(base) || has(lower_case(base)); }) &&
+               is_all_bases(text);
+      });
   Array<u8, 256> is_letter{};
   bool has_wildcard = false;
   for (u32 byte = 0; byte < 256; ++byte) {

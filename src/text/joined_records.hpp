@@ -51,14 +51,22 @@ class JoinedRecords {
   std::vector<u64> starts_;
 };
 
-/// Which bytes occur in text_of(record).
-template <class TextOf>
-Array<u8, 256> find_bytes(const JoinedRecords& records, ThreadPool& pool, const TextOf& text_of) {
+/// Which bytes occur in text_of(record). is_known(text, has_byte) may tell that some text adds
+/// none.
+template <class TextOf, class IsKnown>
+Array<u8, 256> find_bytes(const JoinedRecords& records, ThreadPool& pool, const TextOf& text_of,
+                          const IsKnown& is_known) {
+  constexpr size_t block = 4096;
   Array<u8, 256> occurs{};
+  const auto has = [&](u8 byte) { return __atomic_load_n(&occurs[byte], __ATOMIC_RELAXED) != 0; };
   records.for_parts(pool, [&](size_t record, u64 offset, u64 count) {
-    for (const u8 byte : text_of(record).substr(offset, count)) {
-      if (__atomic_load_n(&occurs[byte], __ATOMIC_RELAXED) == 0)
-        __atomic_store_n(&occurs[byte], 1, __ATOMIC_RELAXED);
+    for (u64 done = 0; done < count; done += block) {
+      const std::string_view text =
+          text_of(record).substr(offset + done, min_of(block, count - done));
+      if (is_known(text, has)) continue;
+      for (const u8 byte : text) {
+        if (!has(byte)) __atomic_store_n(&occurs[byte], 1, __ATOMIC_RELAXED);
+      }
     }
   });
   return occurs;
