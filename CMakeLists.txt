@@ -28,10 +28,15 @@ include(cmake/dependencies.cmake)
 include(cmake/flags.cmake)
 
 add_library(warpwheel STATIC
+  src/align/policy.cpp
+  src/align/read_batch.cpp
   src/backend/cuda/driver_probe.cpp
   src/fm/index_builder.cpp
+  src/fm/index_contents.cpp
   src/fm/sorted_bases.cpp
+  src/formats/align_summary.cpp
   src/formats/bowtie2.cpp
+  src/formats/bowtie2_reference.cpp
   src/formats/bwa.cpp
   src/formats/bwa_mem2.cpp
   src/formats/checksum.cpp
@@ -40,7 +45,10 @@ add_library(warpwheel STATIC
   src/formats/fmd.cpp
   src/formats/match_lines.cpp
   src/formats/npy.cpp
+  src/formats/sam.cpp
+  src/formats/sam_edits.cpp
   src/formats/wwi.cpp
+  src/io/compress.cpp
   src/io/decompress.cpp
   src/io/descriptor.cpp
   src/io/host.cpp
@@ -53,9 +61,12 @@ add_library(warpwheel STATIC
   src/io/sequences.cpp
   src/io/text_output.cpp
   src/io/thread_pool.cpp
+  src/jobs/align_file.cpp
+  src/jobs/align_index.cpp
   src/jobs/bwt_file.cpp
   src/jobs/check.cpp
   src/jobs/check_file.cpp
+  src/jobs/cpu_aligner.cpp
   src/jobs/cpu_engine.cpp
   src/jobs/cpu_searcher.cpp
   src/jobs/device.cpp
@@ -69,6 +80,8 @@ add_library(warpwheel STATIC
   src/jobs/mummer_file.cpp
   src/jobs/placement.cpp
   src/jobs/query_reader.cpp
+  src/jobs/read_copies.cpp
+  src/jobs/read_input.cpp
   src/jobs/search_file.cpp
   src/jobs/set_bwt_file.cpp
   src/jobs/sorter.cpp
@@ -96,6 +109,7 @@ if(WARPWHEEL_HAS_CUDA)
     src/backend/cuda/kernel_trace.cpp
     src/backend/cuda/runtime.cpp
     src/backend/cuda/staging.cpp
+    src/jobs/cuda_aligner.cu
     src/jobs/cuda_engine.cu
     src/jobs/cuda_searcher.cu)
   target_link_libraries(warpwheel PRIVATE CUDA::cudart_static)

@@ -1,9 +1,12 @@
 add_executable(warpwheel_program
+  align.cpp
+  align_flags.cpp
   bowtie2_build_link.cpp
   bwa_link.cpp
   bwt.cpp
   check.cpp
   command_line.cpp
+  hts_encoder.cpp
   index.cpp
   info.cpp
   links.cpp
@@ -19,5 +22,6 @@ add_executable(warpwheel_program
   unbwt.cpp)
 set_target_properties(warpwheel_program PROPERTIES OUTPUT_NAME warpwheel)
 target_link_libraries(warpwheel_program PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT}
-                                                CLI11::CLI11)
+                                                CLI11::CLI11 ${HTS_LIBRARIES})
+target_include_directories(warpwheel_program SYSTEM PRIVATE ${HTS_INCLUDE_DIR})
 install(TARGETS warpwheel_program)

@@ -77,9 +77,7 @@ void run_bowtie2_build(int argc, char** argv) {
        (flag = getopt_long(argc, argv, ":fcapr3qho:t:", options.data(), nullptr)) != -1;) {
     if (flag == '?' || flag == ':') refuse_option(flag, argv);
     if (flag == 'h') return print_result(usage);
-    if (flag == shows_version)
-      return print_result(
-          fmt::format("bowtie2-build-s version 2.5.4+warpwheel.{}\n64-bit\n", version()));
+    if (flag == shows_version) return print_result(bowtie2_version("bowtie2-build-s"));
     if (flag == 'c') has_sequences = true;
     if (flag == 'q') context.quiet = true;
     if (flag == 'r') own.writes_reference = false;

@@ -26,6 +26,9 @@ class Syntax {
   virtual void input(const char* name, std::string& path, const char* help) = 0;
   /// One or more.
   virtual void inputs(const char* name, std::vector<std::string>& paths, const char* help) = 0;
+  /// Any number.
+  virtual void optional_inputs(const char* name, std::vector<std::string>& paths,
+                               const char* help) = 0;
   /// The required -o.
   virtual void output(std::string& path, const char* help) = 0;
   /// A -o that may be left out, for standard output.
@@ -33,14 +36,20 @@ class Syntax {
   /// An option that names a further file.
   virtual void file(const char* name, std::string& path, const char* help) = 0;
   virtual void flag(const char* name, bool& value, const char* help) = 0;
+  /// A flag that acts where it stands, so that a later one can undo it.
+  virtual void action(const char* name, const char* help, std::function<void()> act) = 0;
   /// `read` may throw UsageError or InvalidArgument.
   virtual void option(const char* name, const char* value_name, const char* help,
                       std::function<void(const std::string&)> read) = 0;
 };
 
+/// Thrown by an action that has done all that the command line asks.
+struct Finished {};
+
 struct Context {
   Options options;
   bool quiet = false;
+  bool wants_stats = false;
 };
 
 class Command {
@@ -52,11 +61,10 @@ class Command {
   /// Those that it reads or writes, though no argument names them in full.
   virtual std::vector<std::string> implied_files() const { return {}; }
   /// The arguments after the command's name, as the parser knows them.
-  virtual std::vector<std::string> respell(std::vector<std::string> arguments) const {
-    return arguments;
-  }
-  /// Like the tool that it stands in for, it takes the last of repeated options, and has no exit
-  /// status of its own for a wrong command line.
+  virtual std::vector<std::string> respell(std::vector<std::string> arguments) { return arguments; }
+  /// Like the tool that it stands in for, it takes options in their order and as often as they
+  /// come,
+  /// and has no exit status of its own for a wrong command line.
   virtual bool follows_peer() const { return false; }
 };
 
@@ -68,6 +76,7 @@ std::unique_ptr<Command> make_index_command();
 std::unique_ptr<Command> make_count_command();
 std::unique_ptr<Command> make_locate_command();
 std::unique_ptr<Command> make_mummer_command();
+std::unique_ptr<Command> make_align_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_info_command();
 

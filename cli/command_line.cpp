@@ -56,6 +56,11 @@ class Subcommand final : public Syntax {
         ->type_name("");
   }
 
+  void optional_inputs(const char* name, std::vector<std::string>& paths,
+                       const char* help) override {
+    app_.add_option(name, paths, help)->type_name("");
+  }
+
   void output(std::string& path, const char* help) override {
     app_.add_option("-o,--output", path, help)->required()->type_name("OUT");
     files_.push_back(&path);
@@ -79,6 +84,10 @@ class Subcommand final : public Syntax {
     app_.add_flag(name, value, help);
   }
 
+  void action(const char* name, const char* help, std::function<void()> act) override {
+    app_.add_flag_callback(name, std::move(act), help)->trigger_on_parse();
+  }
+
   void option(const char* name, const char* value_name, const char* help,
               std::function<void(const std::string&)> read) override {
     const auto read_naming_errors = [name, read = std::move(read)](const std::string& text) {
@@ -100,6 +109,7 @@ class Subcommand final : public Syntax {
       run_with_progress();
       return;
     }
+    context_.wants_stats = true;
     const std::vector<std::string> implied = command_.implied_files();
     for (const std::string& path : implied) files_.push_back(&path);
     const auto is_stats = [&](const std::string* path) {
@@ -119,7 +129,7 @@ class Subcommand final : public Syntax {
 
  private:
   void may_repeat(CLI::Option* option) const {
-    if (command_.follows_peer()) option->take_last();
+    if (command_.follows_peer()) option->take_last()->trigger_on_parse();
   }
 
   static bool same_file(const std::string& a, const std::string& b) {
@@ -149,7 +159,7 @@ std::uint64_t parse_number(const std::string& text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error == std::errc::result_out_of_range) throw UsageError(text + " is too large");
   if (error != std::errc() || *end != '\0') {
-    throw UsageError(fmt::format("'{}' is not a whole number from 0 up", text));
+    throw UsageError(fmt::format("'{}' is not a whole number without a sign", text));
   }
   return number;
 }
@@ -216,6 +226,8 @@ void parse_and_run(const std::vector<std::unique_ptr<Command>>& commands,
   }
   try {
     program.parse(reversed);
+  } catch (const Finished&) {
+    return;
   } catch (const CLI::CallForHelp&) {
     return print_result(program.help());
   } catch (const CLI::CallForVersion& request) {
@@ -241,14 +253,19 @@ void run_command_line(const std::vector<std::unique_ptr<Command>>& commands,
   const auto chosen = std::find_if(commands.begin(), commands.end(),
                                    [&](const auto& command) { return command->name() == first; });
   if (chosen == commands.end()) throw UsageError(fmt::format("'{}' is not a command", first));
-  arguments = (*chosen)->respell({arguments.begin() + 1, arguments.end()});
-  if (arguments != std::vector<std::string>{"--version"})
-    arguments.insert(arguments.begin(), first);
+  const std::vector<std::string> typed(arguments.begin() + 1, arguments.end());
+  arguments = (*chosen)->respell(typed);
+  arguments.insert(arguments.begin(), first);
   try {
     parse_and_run(commands, arguments);
   } catch (const UsageError& error) {
     if (!(*chosen)->follows_peer()) throw;
-    throw InvalidArgument(fmt::format("{} (see --help)", error.what()));
+    std::string message = error.what();
+    for (size_t i = 0; i < typed.size() && i + 1 < arguments.size(); ++i) {
+      const size_t at = message.find(arguments[i + 1]);
+      if (at != std::string::npos) message.replace(at, arguments[i + 1].size(), typed[i]);
+    }
+    throw InvalidArgument(message + " (see --help)");
   }
 }
 

@@ -76,9 +76,14 @@ Link find_link(int argc, char** argv) {
 
 std::vector<std::string> own_arguments(int argc, char** argv) {
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
-  if (argc > 0 && fs::path(argv[0]).filename() == "mummer")
-    arguments.insert(arguments.begin(), "mummer");
+  const std::string name = argc > 0 ? fs::path(argv[0]).filename() : "";
+  if (name == "mummer" || name == "bowtie2")
+    arguments.insert(arguments.begin(), name == "mummer" ? name : "align");
   return arguments;
+}
+
+std::string bowtie2_version(std::string_view program) {
+  return fmt::format("{} version 2.5.4+warpwheel.{}\n64-bit\n", program, version());
 }
 
 void refuse_option(int result, char** argv) {

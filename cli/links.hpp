@@ -12,8 +12,11 @@ using Link = void (*)(int argc, char** argv);
 /// line is one for the real tool, further along PATH.
 Link find_link(int argc, char** argv);
 
-/// Those after the program's name. A link with a command's name stands for that command.
+/// Those after the program's name. The links mummer and bowtie2 stand for a command.
 std::vector<std::string> own_arguments(int argc, char** argv);
+
+/// In the shape that pipelines parse.
+std::string bowtie2_version(std::string_view program);
 
 /// After getopt has returned '?' or ':'. @throw UsageError
 [[noreturn]] void refuse_option(int result, char** argv);

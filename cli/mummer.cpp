@@ -2,6 +2,7 @@
 #include <cctype>
 
 #include "command.hpp"
+#include "terminal.hpp"
 
 namespace warpwheel::cli {
 namespace {
@@ -15,7 +16,7 @@ class MummerCommand final : public Command {
         "Find maximal exact matches, with the flags and the output of MUMmer 3's mummer",
         "  warpwheel mummer -mum -n -b -c human.fa chimp.fa --plot plot.svg > mums.txt\n"
         "  warpwheel mummer -maxmatch -n -b -l 50 genome.fa reads.fq.gz --paf -o mems.paf\n"
-        "\nEvery flag takes one dash or two, but -stats is --mummergpu-stats.");
+        "\nEvery flag takes one dash or two; only -stats and --stats differ.");
     syntax.input("REFERENCE", reference_,
                  "FASTA or FASTQ: plain, gzip, BGZF or zstd; - is standard input");
     syntax.inputs("QUERY", queries_, "likewise");
@@ -43,12 +44,12 @@ class MummerCommand final : public Command {
     declare_flags_of_others(syntax);
   }
 
-  std::vector<std::string> respell(std::vector<std::string> arguments) const override {
+  std::vector<std::string> respell(std::vector<std::string> arguments) override {
     if (arguments.empty()) return {"--help"};
     for (std::string& word : arguments) {
       if (word == "--") break;
       if (word == "-stats") word = "--mummergpu-stats";
-      if (word == "-version" || word == "--version") return {"--version"};
+
       if (word.size() == 3 && word.starts_with("--")) word.erase(0, 1);
       if (word.size() > 2 && word[0] == '-' &&
           std::isalpha(static_cast<unsigned char>(word[1])) != 0)
@@ -72,6 +73,9 @@ class MummerCommand final : public Command {
     Options options = context.options;
     options.threads = std::max(options.threads, query_threads_);
     if (on_cpu_) options.device = Device{Device::Kind::cpu};
+    if (const std::string& plot = format_.plot_output;
+        plot.ends_with(".png") || plot.ends_with(".pdf"))
+      throw UsageError("--plot writes SVG, whatever the file's name");
     if (names_index_) options.on_warning("-save and -load are ignored: no index is kept");
     return mummer_file(reference_, queries_, output_, format_, options);
   }
@@ -83,11 +87,16 @@ class MummerCommand final : public Command {
         "--qthreads", "N", "as --threads; the larger counts",
         [this](const std::string& text) { query_threads_ = parse_number(text, 1, max_threads); });
     syntax.option("-k,--skip,--kmer,--suflink,--child,--max-chunk", "N", "ignored",
-                  [](const std::string& /*text*/) {});
+                  [](const std::string& text) { parse_number(text); });
     syntax.option("--save,--load", "PREFIX", "ignored, with a note",
                   [this](const std::string& /*text*/) { names_index_ = true; });
+    syntax.action("--version", "print the version", [] {
+      print_result("warpwheel " + std::string(version()) + '\n');
+      throw Finished();
+    });
     syntax.flag("-C", on_cpu_, "as --device cpu");
-    syntax.file("--mummergpu-stats", format_.times_output, "write MUMmerGPU's statistics file");
+    syntax.file("--mummergpu-stats", format_.times_output,
+                "also -stats: write MUMmerGPU's statistics file");
     syntax.option("-d,-t", "FILE", "refused", [](const std::string& /*text*/) {
       throw UsageError("there is no suffix tree to dump");
     });

@@ -28,6 +28,11 @@ std::string stats_json(std::string_view command, const Stats& stats, double seco
                                  stage.seconds));
   }
 
+  std::vector<std::string> sums;
+  for (const Stats::Checksum& sum : stats.checksums)
+    sums.push_back(fmt::format(R"("{}": "{:016x}")", sum.stage, sum.value));
+  const std::string checksums =
+      sums.empty() ? "" : fmt::format("\n  \"checksums\": {{{}}},", fmt::join(sums, ", "));
   const bool on_gpu = stats.device.kind == Device::Kind::cuda;
   return fmt::format(R"({{
   "command": "{}",
@@ -37,12 +42,12 @@ std::string stats_json(std::string_view command, const Stats& stats, double seco
   "length": {},
   "seconds": {:.6f},
   "stages": [{}
-  ],
+  ],{}
   "peak_memory": {{"host_bytes": {}, "device_bytes": {}, "working_bytes": {}, "spilled_bytes": {}}}
 }}
 )",
                      command, version(), stats.device.name(), stats.threads, stats.length, seconds,
-                     fmt::join(stages, ","), peak_resident_bytes(),
+                     fmt::join(stages, ","), checksums, peak_resident_bytes(),
                      on_gpu ? stats.storage_bytes : 0, stats.storage_bytes, stats.spilled_bytes);
 }
 

@@ -45,6 +45,12 @@ void print_diagnostic(std::string_view message) {
   std::fprintf(stderr, "warpwheel: %s\n", line.c_str());
 }
 
+void print_report(std::string_view text) {
+  const std::lock_guard lock(mutex);
+  erase_progress();
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
 void show_progress(std::string_view line) {
   const std::lock_guard lock(mutex);
   if (line.empty()) return erase_progress();

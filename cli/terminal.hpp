@@ -13,6 +13,9 @@ void print_result(std::string_view text, const std::string& output = {});
 /// One line on standard error, after the program's name.
 void print_diagnostic(std::string_view message);
 
+/// On standard error, as it stands.
+void print_report(std::string_view text);
+
 /// Replaces the line of progress. An empty one removes it.
 void show_progress(std::string_view line);
 

@@ -1,4 +1,4 @@
-# Finds the system's libraries. A built program needs only ISA-L and zstd.
+# Finds the system's libraries. A built program needs only ISA-L, zstd and htslib's codecs.
 function(warpwheel_require found name package)
   if(NOT ${found})
     message(FATAL_ERROR "warpwheel needs ${name} (on Debian and Ubuntu: ${package})")
@@ -26,4 +26,26 @@ warpwheel_require(ZSTD_INCLUDE_DIR zstd libzstd-dev)
 if(WARPWHEEL_PROGRAM OR WARPWHEEL_BENCHMARKS)
   find_package(CLI11 2 QUIET)
   warpwheel_require(CLI11_FOUND CLI11 libcli11-dev)
+endif()
+
+if(WARPWHEEL_PROGRAM)
+  find_path(HTS_INCLUDE_DIR htslib/sam.h)
+  warpwheel_require(HTS_INCLUDE_DIR htslib libhts-dev)
+  # The shared htslib would load curl and its thirty libraries at every start.
+  set(HTS_LIBRARIES "")
+  foreach(name hts htscodecs deflate bz2 lzma z)
+    find_library(HTS_PART_${name} NAMES lib${name}.a ${name} lib${name}.so.2)
+    list(APPEND HTS_LIBRARIES ${HTS_PART_${name}})
+  endforeach()
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_REQUIRED_INCLUDES ${HTS_INCLUDE_DIR})
+  set(CMAKE_REQUIRED_LIBRARIES ${HTS_LIBRARIES} Threads::Threads)
+  if(NOT HTS_LIBRARIES MATCHES NOTFOUND)
+    check_cxx_source_compiles("#include <htslib/hts.h>\nint main() { return !hts_open(\"-\", \"wc\"); }"
+                              HTS_LINKS_STATICALLY)
+  endif()
+  if(NOT HTS_LINKS_STATICALLY)
+    find_library(HTS_SHARED_LIBRARY hts)
+    set(HTS_LIBRARIES ${HTS_SHARED_LIBRARY})
+  endif()
 endif()

@@ -4,9 +4,10 @@
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 build=$root/build/release
 program_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev libxxhash-dev libisal-dev
-  libzstd-dev)
+  libzstd-dev libhts-dev libbz2-dev)
 # shellcheck disable=SC2034
-test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3 zstd bwa bowtie2 mummer)
+test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3 zstd bwa bowtie2 mummer
+  samtools bcftools bowtie2-examples)
 
 say() { echo "warpwheel: $*" >&2; }
 
@@ -34,10 +35,10 @@ install_missing() {
 give_up() {
   say "the build failed"
   if ! has_apt; then
-    say "it needs g++ 11 or newer, CMake 3.22, Ninja, and the headers of fmt, CLI11, xxHash, ISA-L and zstd"
-    say "  Fedora: dnf install gcc-c++ cmake ninja-build fmt-devel cli11-devel xxhash-devel isa-l-devel libzstd-devel"
-    say "  Arch:   pacman -S gcc cmake ninja fmt cli11 xxhash isa-l zstd"
-    say "the tests also need GoogleTest, libdivsufsort, Python 3 and the zstd program, and use bwa, bowtie2 and mummer"
+    say "it needs g++ 11 or newer, CMake 3.22, Ninja, and the headers of fmt, CLI11, xxHash, ISA-L, zstd and htslib"
+    say "  Fedora: dnf install gcc-c++ cmake ninja-build fmt-devel cli11-devel xxhash-devel isa-l-devel libzstd-devel htslib-devel"
+    say "  Arch:   pacman -S gcc cmake ninja fmt cli11 xxhash isa-l zstd, and htslib from the AUR"
+    say "the tests also need GoogleTest, libdivsufsort, Python 3 and the zstd program, and use bwa, bowtie2, mummer, samtools and bcftools"
   fi
   exit 1
 }

@@ -4,9 +4,11 @@ find_library(DIVSUFSORT_LIBRARY divsufsort)
 warpwheel_require(DIVSUFSORT_LIBRARY libdivsufsort libdivsufsort-dev)
 
 add_executable(warpwheel_tests
+  align_test.cpp
   blocks_test.cpp
   budget_test.cpp
   check_test.cpp
+  extension_test.cpp
   fmd_test.cpp
   forms_test.cpp
   host_test.cpp
@@ -20,6 +22,7 @@ add_executable(warpwheel_tests
   support/engines.cpp
   support/oracles.cpp
   support/search_cases.cpp
+  support/shuffled_aligner.cpp
   support/shuffled_engine.cpp
   support/shuffled_searcher.cpp
   support/texts.cpp)

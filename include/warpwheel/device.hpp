@@ -65,12 +65,18 @@ struct Stats {
     double seconds;
   };
 
+  struct Checksum {
+    std::string stage;
+    std::uint64_t value;
+  };
+
   Device device;
   unsigned threads = 0;
   std::uint64_t length = 0;
   std::uint64_t storage_bytes = 0;  ///< all the working memory held on that device
   std::uint64_t spilled_bytes = 0;  ///< host memory held for arrays that did not fit there
   std::vector<Stage> stages;
+  std::vector<Checksum> checksums = {};  ///< of alignment, if they were asked for
 };
 
 struct DeviceInfo {

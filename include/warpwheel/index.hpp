@@ -15,6 +15,13 @@
 
 namespace warpwheel {
 
+class Index;
+
+namespace detail {
+struct IndexContents;
+const IndexContents& contents_of(const Index& index);
+}  // namespace detail
+
 inline constexpr unsigned max_mismatches = 3;
 inline constexpr unsigned max_sample_step = 65536;
 
@@ -113,6 +120,7 @@ class Index {
   const Stats& stats() const;
 
  private:
+  friend const detail::IndexContents& detail::contents_of(const Index& index);
   struct State;
   explicit Index(std::unique_ptr<State> state);
   std::unique_ptr<State> state_;

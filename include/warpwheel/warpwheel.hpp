@@ -1,6 +1,7 @@
 // All of the C++ interface.
 #pragma once
 
+#include "warpwheel/align.hpp"
 #include "warpwheel/device.hpp"
 #include "warpwheel/error.hpp"
 #include "warpwheel/files.hpp"

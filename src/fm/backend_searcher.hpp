@@ -1,24 +1,13 @@
 // The Searcher over any back end. What lies in host memory passes through in batches.
 #pragma once
 
+#include <memory>
 #include <optional>
 
-#include "backend/transfer.hpp"
+#include "fm/index_transfer.hpp"
 #include "fm/search.hpp"
 
 namespace warpwheel::detail {
-
-/// The arrays that are read most often get the storage first.
-template <class Backend>
-FmIndex index_within_reach(Backend& backend, FmIndex index, size_t reserve, Arena& arena) {
-  index.code_of_byte = within_reach(backend, index.code_of_byte, 0, arena);
-  index.stretch_places = within_reach(backend, index.stretch_places, reserve, arena);
-  index.blocks = within_reach(backend, index.blocks, reserve, arena);
-  index.marks = within_reach(backend, index.marks, reserve, arena);
-  index.prefixes = within_reach(backend, index.prefixes, reserve, arena);
-  index.samples = within_reach(backend, index.samples, reserve, arena);
-  return index;
-}
 
 template <class Backend>
 class BackendSearcher final : public Searcher {
@@ -162,8 +151,8 @@ class BackendSearcher final : public Searcher {
 };
 
 template <class Backend>
-std::unique_ptr<Searcher> make_searcher(Backend& backend) {
-  return std::make_unique<BackendSearcher<Backend>>(backend);
+std::shared_ptr<Searcher> make_searcher(Backend& backend) {
+  return std::make_shared<BackendSearcher<Backend>>(backend);
 }
 
 }  // namespace warpwheel::detail

@@ -1,6 +1,9 @@
 // All that a native index holds: the FM-index, the records' names and places, and the reference.
 #pragma once
 
+#include <span>
+#include <string_view>
+
 #include "fm/fm_index.hpp"
 
 namespace warpwheel::detail {
@@ -28,9 +31,18 @@ struct IndexContents {
   Span<const u64> bases;  // of DNA: the text as in packed_bases.hpp, with A in the gaps
 
   u64 records() const { return record_starts.size() - 1; }
-  u64 record_at(u64 position) const {
-    return last_where(records(), [&](u64 record) { return record_starts[record] <= position; });
+  std::string_view name(u64 record) const {
+    return {names.data() + name_starts[record], name_starts[record + 1] - name_starts[record]};
   }
+  u64 length(u64 record) const { return record_starts[record + 1] - record_starts[record] - 1; }
+  /// The letters of DNA from a position on. Returns how many are N.
+  u64 unpack(u64 begin, std::span<char> letters) const;
+  /// Of all arrays.
+  size_t bytes() const {
+    return reinterpret_cast<const u8*>(fm.samples.data() + fm.samples.size()) -
+           reinterpret_cast<const u8*>(record_starts.data());
+  }
+  u64 record_at(u64 position) const;
 };
 
 }  // namespace warpwheel::detail

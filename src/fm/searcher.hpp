@@ -1,7 +1,6 @@
 // Searches an FM-index on a back end, behind an interface that needs no CUDA to call.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "fm/fm_index.hpp"
@@ -43,9 +42,5 @@ class Searcher {
   /// The lowest `tag_bits` of each value pass through. `positions` may be `rows`.
   virtual void find_positions(Span<const u64> rows, u64* positions, u32 tag_bits) = 0;
 };
-
-/// Defined in backend_searcher.hpp, which one file for each back end compiles.
-template <class Backend>
-std::unique_ptr<Searcher> make_searcher(Backend& backend);
 
 }  // namespace warpwheel::detail

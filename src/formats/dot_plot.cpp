@@ -94,7 +94,8 @@ std::string draw_axis(const PlotAxis& axis, bool is_upright) {
     }
     if (const double middle = (start + end) / 2; std::abs(middle - last_named) >= 13) {
       last_named = middle;
-      const std::string name = label(record.name, 22);
+      const std::string name =
+          label(record.name, is_upright ? 22 : max_of<size_t>(22, (end - start) / 7.5));
       if (is_upright) {
         fmt::format_to(out, R"(<text x="806" y="{:.1f}" dy="4">{}</text>)", middle, name);
       } else if (std::abs(end - start) >= 160) {
@@ -176,47 +177,57 @@ void DotPlot::draw(const Match& match) {
   }
 }
 
-std::string DotPlot::paths_of(bool reverse, u64 least_weight, double full_weight) const {
+std::optional<std::string> DotPlot::trace(bool reverse, double least_weight, size_t scale) const {
+  constexpr size_t most_strokes = 2500;
+  const double row_height =
+      row_letters_ * plot_size / static_cast<double>(max_of<u64>(up_.length, 1));
+  std::string strokes;
+  size_t count = 0;
+  for (size_t row = 0; row < side; row += scale) {
+    std::array<bool, side + 1> is_set{};
+    for (size_t cell = 0; cell < scale * side; ++cell)
+      is_set[cell % side / scale] |=
+          static_cast<double>(weights_[((reverse ? side : 0) + row) * side + cell]) >= least_weight;
+    for (size_t column = 0, end = 0; column < side; column = ++end) {
+      while (is_set[end]) ++end;
+      if (end == column) continue;
+      if (++count > most_strokes) return std::nullopt;
+      fmt::format_to(std::back_inserter(strokes), "M{} {:.0f}h{}", column * scale,
+                     plot_size - (row + 0.5 * scale) * row_height, (end - column) * scale);
+    }
+  }
+  if (strokes.empty()) return strokes;
+  return fmt::format(R"(stroke-width="{:.1f}" stroke-linecap="{}" d="{}")",
+                     max_of(2.0, scale * row_height), scale == 1 ? "square" : "butt", strokes);
+}
+
+std::string DotPlot::draw_matches() const {
   struct Shade {
     double share;  // of a full cell, at the least
     double opacity;
   };
-  constexpr std::array shades{Shade{0.15, 1}, Shade{0.02, 0.5}, Shade{0.002, 0.25}, Shade{0, 0.12}};
-  const double row_height =
-      row_letters_ * plot_size / static_cast<double>(max_of<u64>(up_.length, 1));
-  std::array<std::string, shades.size() + 1> lines;
-  for (size_t row = 0; row < side; ++row) {
-    const auto shade_at = [&](size_t column) -> size_t {
-      const u64 weight = weights_[((reverse ? side : 0) + row) * side + column];
-      if (weight < least_weight) return shades.size();
-      return std::ranges::find_if(
-                 shades, [&](Shade shade) { return weight >= shade.share * full_weight; }) -
-             shades.begin();
-    };
-    for (size_t column = 0, end = 0; column < side; column = end) {
-      const size_t shade = shade_at(column);
-      while (end < side && shade_at(end) == shade) ++end;
-      fmt::format_to(std::back_inserter(lines[shade]), "M{} {:.0f}h{}", column,
-                     plot_size - (row + 0.5) * row_height, end - column);
-    }
-  }
+  const auto most = static_cast<double>(std::ranges::max(weights_));
+  if (most == 0)
+    return R"(<text x="400" y="400" font-size="18" text-anchor="middle">no matches</text>)";
+  const double full_weight = min_of(min_of(column_letters_, row_letters_), most);
   std::string text;
-  for (size_t shade = shades.size(); shade-- > 0;) {
-    if (lines[shade].empty()) continue;
-    text += fmt::format(R"(<path stroke="{}" opacity="{}" d="{}"/>{})",
-                        strand_colours[reverse ? 1 : 0], shades[shade].opacity, lines[shade], '\n');
+  for (const Shade shade :
+       {Shade{0, 0.12}, Shade{0.002, 0.15}, Shade{0.02, 0.35}, Shade{0.15, 1}}) {
+    for (const bool reverse : {false, true}) {
+      // A shade with too much detail gets coarser cells, so that nothing is left out.
+      size_t scale = 1;
+      std::optional<std::string> path;
+      while (!(path = trace(reverse, max_of(1.0, shade.share * full_weight), scale))) scale *= 2;
+      if (path->empty()) continue;
+      text += fmt::format(R"(<path stroke="{}" opacity="{:.2g}" {}/>{})",
+                          strand_colours[reverse ? 1 : 0], shade.opacity / std::sqrt(scale), *path,
+                          '\n');
+    }
   }
   return text;
 }
 
 std::string DotPlot::svg() const {
-  constexpr size_t most_cells = 15000;
-  std::vector<u64> heaviest = weights_;
-  std::ranges::nth_element(heaviest, heaviest.begin() + most_cells, std::greater{});
-  const u64 most = std::ranges::max(heaviest);
-  const u64 least_weight = max_of<u64>(1, min_of(heaviest[most_cells] + 1, most));
-  const double full_weight =
-      min_of(min_of(column_letters_, row_letters_), static_cast<double>(most));
   size_t longest_name = 0;
   for (const PlotAxis::Record& record : across_.long_records) {
     if (record.length * 5 < across_.length) longest_name = max_of(longest_name, record.name.size());
@@ -228,15 +239,14 @@ std::string DotPlot::svg() const {
 <rect x="-90" y="-{1}" width="1060" height="{0}" fill="#fff"/>
 {2}
 {3}
-<g stroke-width="2" stroke-linecap="square">
-{4}{5}</g>
+<g>
+{4}</g>
 <rect width="800" height="800" fill="none" stroke="#333"/>
-<path d="M310 870h24" stroke="{6}" stroke-width="3"/><text x="340" y="874">forward</text>
-<path d="M410 870h24" stroke="{7}" stroke-width="3"/><text x="440" y="874">reverse</text>
+<path d="M310 870h24" stroke="{5}" stroke-width="3"/><text x="340" y="874">forward</text>
+<path d="M410 870h24" stroke="{6}" stroke-width="3"/><text x="440" y="874">reverse</text>
 </svg>
 )x",
-      top + 890, top, draw_axis(across_, false), draw_axis(up_, true),
-      paths_of(false, least_weight, full_weight), paths_of(true, least_weight, full_weight),
+      top + 890, top, draw_axis(across_, false), draw_axis(up_, true), draw_matches(),
       strand_colours[0], strand_colours[1]);
 }
 

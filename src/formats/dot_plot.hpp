@@ -2,6 +2,7 @@
 // picture grows with their number.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,7 +44,10 @@ class DotPlot {
   static constexpr size_t side = 800;
 
   void draw(const Match& match);
-  std::string paths_of(bool reverse, u64 least_weight, double full_weight) const;
+  /// A path over the squares of `scale` cells that hold one of this weight; nothing if it is too
+  /// long.
+  std::optional<std::string> trace(bool reverse, double least_weight, size_t scale) const;
+  std::string draw_matches() const;
 
   PlotAxis across_;
   PlotAxis up_;

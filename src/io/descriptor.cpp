@@ -49,6 +49,14 @@ void Descriptor::write_all(std::span<const std::uint8_t> bytes) const {
   }
 }
 
+void Descriptor::write_all_at(std::span<const std::uint8_t> bytes, size_t offset) const {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pwrite(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    count < 0 ? await_retry(POLLOUT) : void(done += count);
+  }
+}
+
 void Descriptor::flush() const {
   const int copy = dup(number_);
   if (copy < 0 || (close(copy) != 0 && errno != EINTR)) fail();

@@ -27,6 +27,7 @@ class Descriptor {
   /// Returns 0 at the end.
   size_t read_some(std::span<std::uint8_t> bytes) const;
   void write_all(std::span<const std::uint8_t> bytes) const;
+  void write_all_at(std::span<const std::uint8_t> bytes, size_t offset) const;
   /// Reports write errors that the file system held back, and leaves the file open.
   void flush() const;
 

@@ -61,6 +61,13 @@ size_t Mapping::drop_pages(size_t first, size_t end) {
   return end;
 }
 
+bool Mapping::populate(size_t first, size_t count) const {
+  constexpr int populate_write = 23;  // of Linux 5.14; older headers lack its name
+  const size_t skipped = first % static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  return first + count <= bytes_.size() &&
+         madvise(bytes_.data() + (first - skipped), skipped + count, populate_write) == 0;
+}
+
 void touch_pages(std::span<std::uint8_t> bytes, ThreadPool& pool) {
   constexpr size_t page = 4096;
   constexpr size_t piece = size_t{4} << 20;

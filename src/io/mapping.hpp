@@ -14,6 +14,8 @@ namespace warpwheel::detail {
 class Mapping {
  public:
   Mapping() = default;
+  /// Takes over what was mapped, or released.
+  Mapping(void* data, size_t size) : bytes_(static_cast<std::uint8_t*>(data), size) {}
   Mapping(Mapping&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
   Mapping& operator=(Mapping&& other) noexcept {
     std::swap(bytes_, other.bytes_);
@@ -32,11 +34,13 @@ class Mapping {
   /// Lets go of a file's pages from `first`, a page's start, up to about `end`. Returns how far.
   size_t drop_pages(size_t first, size_t end);
 
+  /// Takes the faults of writing to these bytes now. False if that fails, or they are not mapped.
+  bool populate(size_t first, size_t count) const;
+
   std::span<std::uint8_t> bytes() const { return bytes_; }
+  std::uint8_t* release() { return std::exchange(bytes_, {}).data(); }
 
  private:
-  Mapping(void* data, size_t size) : bytes_(static_cast<std::uint8_t*>(data), size) {}
-
   std::span<std::uint8_t> bytes_;
 };
 

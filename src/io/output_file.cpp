@@ -140,6 +140,38 @@ void OutputFile::write(std::span<const std::uint8_t> bytes, ThreadPool& pool) {
   });
 }
 
+// Writes to one file take turns in the kernel, but page faults do not. Taken beforehand, they
+// report a full disk without a signal.
+void OutputFile::Room::fill(std::span<const std::uint8_t> bytes) const {
+  if (file == nullptr) return;
+  if (!window->populate(offset - window_offset, bytes.size()))
+    return file->write_all_at(bytes, offset);
+  std::ranges::copy(bytes, window->bytes().data() + (offset - window_offset));
+}
+
+void OutputFile::open_room(size_t least) {
+  constexpr size_t usual = size_t{64} << 20;
+  const size_t first = size_ - size_ % static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  room_end_ = size_ + std::max(least, usual);
+  std::optional<Mapping> window;
+  if (ftruncate(file_.number(), static_cast<off_t>(room_end_)) == 0)
+    window = Mapping::of_file(file_.number(), first, room_end_ - first, true);
+  room_ = {&file_, 0, std::make_shared<Mapping>(std::move(window).value_or(Mapping())), first};
+}
+
+OutputFile::Room OutputFile::write_or_set_aside(std::span<const std::uint8_t> bytes) {
+  constexpr size_t least_size = size_t{16} << 20;
+  if (target_.empty() || size_ < least_size) {
+    write(bytes);
+    return {};
+  }
+  flush();
+  if (size_ + bytes.size() >= room_end_) open_room(bytes.size());
+  room_.offset = std::exchange(size_, size_ + bytes.size());
+  if (lseek(file_.number(), static_cast<off_t>(size_), SEEK_SET) < 0) file_.fail();
+  return room_;
+}
+
 void OutputFile::hold(std::span<const std::uint8_t> bytes) {
   if (buffered_ != 0) flush();
   held_.insert(held_.end(), bytes.begin(), bytes.end());
@@ -154,6 +186,8 @@ void OutputFile::flush() {
 
 void OutputFile::seal() {
   flush();
+  room_ = {};
+  if (room_end_ != 0 && ftruncate(file_.number(), static_cast<off_t>(size_)) != 0) file_.fail();
   file_.flush();
   if (target_.empty() || !temporary_.empty()) return;
   const std::string self = fmt::format("/proc/self/fd/{}", file_.number());

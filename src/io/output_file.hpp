@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <list>
+#include <memory>
 #include <vector>
 
 #include "io/descriptor.hpp"
@@ -13,6 +14,16 @@ namespace warpwheel::detail {
 
 class OutputFile {
  public:
+  /// Bytes of the file that are yet to be written, by any thread.
+  struct Room {
+    const Descriptor* file = nullptr;  // null if there are none
+    size_t offset = 0;
+    std::shared_ptr<Mapping> window;
+    size_t window_offset = 0;
+
+    void fill(std::span<const std::uint8_t> bytes) const;
+  };
+
   /// This and all below @throw FileError, OutOfMemory.
   explicit OutputFile(const std::string& path);
   OutputFile(const OutputFile&) = delete;
@@ -27,6 +38,8 @@ class OutputFile {
   void write(std::span<const std::uint8_t> bytes);
   /// On several threads, where the file can be mapped.
   void write(std::span<const std::uint8_t> bytes, ThreadPool& pool);
+  /// Like write, but a long file only sets room aside, which any thread may fill until seal.
+  [[nodiscard]] Room write_or_set_aside(std::span<const std::uint8_t> bytes);
   /// Like write, but a stream gets the bytes only with later ones, so that a refused job sends
   /// none.
   void hold(std::span<const std::uint8_t> bytes);
@@ -39,9 +52,12 @@ class OutputFile {
   bool replaces(const std::string& input) const;
   bool collides_with(const OutputFile& other) const;
   const std::string& name() const { return file_.name(); }
+  /// For a library that writes all of the file itself.
+  int descriptor() const { return file_.number(); }
 
  private:
   void open_nameless();
+  void open_room(size_t least);
   /// Tries hidden names beside the target until claim(name) succeeds.
   template <class Claim>
   void take_temporary_name(Claim claim);
@@ -54,6 +70,8 @@ class OutputFile {
   Mapping buffer_;  // where the file cannot be mapped
   size_t buffered_ = 0;
   std::vector<std::uint8_t> held_;  // goes before the buffer
+  Room room_;
+  size_t room_end_ = 0;  // the file may be longer than size_ once this is not 0
 };
 
 /// Outputs of which none appears until all are whole.

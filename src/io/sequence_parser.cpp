@@ -53,6 +53,7 @@ class ParsedPart::Lines {
 void ParsedPart::reset(size_t from) {
   starts.clear();
   headers.clear();
+  record_ends_.clear();
   problem.clear();
   letter_count = 0;
   begin = end = from;
@@ -119,10 +120,11 @@ void ParsedPart::parse_fasta(std::string_view text, size_t from, size_t to, bool
   if (!rules.takes_any_letter) check_letters();
 }
 
-void ParsedPart::parse_lines(std::string_view text, size_t from, size_t to) {
+void ParsedPart::parse_lines(std::string_view text, size_t from, size_t to, bool skips_blank) {
   reset(from);
   Lines lines(text.substr(0, to), from, true);
   while (const auto line = lines.next()) {
+    if (skips_blank && trimmed(*line).empty()) continue;
     starts.push_back(letter_count);
     headers.emplace_back();
     add_letters(*line);
@@ -184,10 +186,16 @@ void ParsedPart::parse_fastq(std::string_view text, size_t from, size_t to, bool
         headers.pop_back();
         break;
       }
+      record_ends_.push_back(text.data() + lines.at);
     }
     end = lines.at;
   }
   check_letters();
+}
+
+void ParsedPart::widen_headers() {
+  for (size_t i = 0; i < std::min(headers.size(), record_ends_.size()); ++i)
+    headers[i] = {headers[i].data(), record_ends_[i]};
 }
 
 std::optional<size_t> guess_fastq_start(std::string_view text, size_t from, size_t to) {

@@ -35,7 +35,9 @@ struct ParsedPart {
   /// the text `is_all` there is.
   void parse_fastq(std::string_view text, size_t from, size_t to, bool is_all,
                    bool keeps_qualities);
-  void parse_lines(std::string_view text, size_t from, size_t to);
+  /// After parse_fastq: each header goes on to the end of its record.
+  void widen_headers();
+  void parse_lines(std::string_view text, size_t from, size_t to, bool skips_blank);
 
  private:
   class Lines;
@@ -47,6 +49,7 @@ struct ParsedPart {
   bool parse_record(Lines& lines, bool keeps_qualities);
   void check_letters();
 
+  std::vector<const char*> record_ends_;
   std::vector<char> letters_;
   std::vector<char> qualities_;
 };

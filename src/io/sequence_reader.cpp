@@ -164,9 +164,10 @@ size_t SequenceReader::parse_by_lines(std::string_view text, bool is_all) {
     cuts.push_back(of_letters && end > lowest ? Cut{end, true} : earliest);
   }
   pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
-    format_ == SequenceFormat::fasta ? parts_[i].parse_fasta(text, cuts[i].at, cuts[i + 1].at,
-                                                             cuts[i].within_line, options_.fasta)
-                                     : parts_[i].parse_lines(text, cuts[i].at, cuts[i + 1].at);
+    format_ == SequenceFormat::fasta
+        ? parts_[i].parse_fasta(text, cuts[i].at, cuts[i + 1].at, cuts[i].within_line,
+                                options_.fasta)
+        : parts_[i].parse_lines(text, cuts[i].at, cuts[i + 1].at, options_.skips_blank_lines);
   });
   within_line_ = cuts.back().within_line;
   return cuts.back().at;
@@ -176,6 +177,7 @@ size_t SequenceReader::parse_by_records(std::string_view text, bool is_all) {
   const size_t size = options_.part_bytes;
   const auto parse_part = [&](size_t i, size_t from) {
     parts_[i].parse_fastq(text, from, (i + 1) * size, is_all, options_.keeps_qualities);
+    if (options_.keeps_records) parts_[i].widen_headers();
   };
   pool_.run(parts_used_, [&](size_t i, unsigned /*worker*/) {
     parse_part(
@@ -198,7 +200,7 @@ std::string_view SequenceReader::count_records() {
     records_ += part.starts.size();
     if (!part.headers.empty()) {
       last_name_ = part.headers.back().substr(
-          0, std::min(longest_shown, part.headers.back().find_first_of(" \t\r")));
+          0, std::min(longest_shown, part.headers.back().find_first_of(white_space)));
     }
     if (!part.problem.empty()) return part.problem;
   }

@@ -21,6 +21,8 @@ struct ReaderOptions {
   bool may_be_lines = false;            // if it starts like neither FASTA nor FASTQ
   bool may_be_empty = false;
   FastaRules fasta = {};
+  bool keeps_records = false;      // a header of FASTQ goes on to the end of its record
+  bool skips_blank_lines = false;  // of `lines`
 };
 
 class SequenceReader {

@@ -21,6 +21,12 @@ class StringList {
     return {text.as<const char>().data() + offsets()[i], offsets()[i + 1] - offsets()[i]};
   }
 
+  /// Of one more string.
+  void add_end(std::uint64_t end) {
+    offset_bytes.extend(sizeof end);
+    offsets().back() = end;
+  }
+
   void clear() {
     text.shrink_to(0);
     offset_bytes.shrink_to(0);

@@ -19,6 +19,7 @@ void TextOutput::write(size_t count, const Format& format, size_t grain) {
     freed.wait(lock, [&] { return piece < written + slots_.size() || failed; });
     if (failed) return;
     lock.unlock();
+    own.fill_room();
     own.text.clear();
     format(piece * grain, std::min(count, (piece + 1) * grain), own.text);
     lock.lock();
@@ -27,7 +28,7 @@ void TextOutput::write(size_t count, const Format& format, size_t grain) {
     for (Slot* next = nullptr; (next = &slots_[written % slots_.size()])->is_ready;
          freed.notify_all()) {
       lock.unlock();
-      file_.write(next->text.bytes());
+      next->room = write_(next->text.bytes());
       lock.lock();
       next->is_ready = false;
       ++written;
@@ -45,6 +46,8 @@ void TextOutput::write(size_t count, const Format& format, size_t grain) {
       throw;
     }
   });
+  if (std::ranges::any_of(slots_, [](const Slot& slot) { return slot.room.file != nullptr; }))
+    pool_.run(slots_.size(), [&](size_t i, unsigned /*worker*/) { slots_[i].fill_room(); });
 }
 
 }  // namespace warpwheel::detail

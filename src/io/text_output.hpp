@@ -27,6 +27,10 @@ class TextBuffer {
   }
 
   void clear() { size_ = 0; }
+  void assign(std::string_view text) {
+    clear();
+    add(text);
+  }
   std::span<const std::uint8_t> bytes() const {
     return {reinterpret_cast<const std::uint8_t*>(characters_.data()), size_};
   }
@@ -55,8 +59,13 @@ class TextOutput {
  public:
   using Format = std::function<void(size_t begin, size_t end, TextBuffer& text)>;
 
+  /// Returns where the bytes are yet to be copied, if anywhere.
+  using Write = std::function<OutputFile::Room(std::span<const std::uint8_t>)>;
+
+  TextOutput(Write write, ThreadPool& pool)
+      : write_(std::move(write)), pool_(pool), slots_(2 * pool.size()) {}
   TextOutput(OutputFile& file, ThreadPool& pool)
-      : file_(file), pool_(pool), slots_(2 * pool.size()) {}
+      : TextOutput([&file](auto bytes) { return file.write_or_set_aside(bytes); }, pool) {}
 
   /// Has `format` make the text of the items below `count`, `grain` at a time. One thread's text is
   /// written while the others make theirs.
@@ -66,9 +75,12 @@ class TextOutput {
   struct alignas(64) Slot {
     TextBuffer text;
     bool is_ready = false;
+    OutputFile::Room room;
+
+    void fill_room() { std::exchange(room, {}).fill(text.bytes()); }
   };
 
-  OutputFile& file_;
+  Write write_;
   ThreadPool& pool_;
   std::vector<Slot> slots_;
 };

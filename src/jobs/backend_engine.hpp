@@ -4,12 +4,18 @@
 #include "bwt/forward_blocks.hpp"
 #include "bwt/forward_set.hpp"
 #include "bwt/inverse_blocks.hpp"
-#include "fm/searcher.hpp"
 #include "jobs/engine.hpp"
 #include "match/match_filter.hpp"
 #include "sort/checker.hpp"
 
 namespace warpwheel::detail {
+
+/// Each is compiled in a file of its own for each back end. A shared_ptr needs no more of them
+/// here.
+template <class Backend>
+std::shared_ptr<Searcher> make_searcher(Backend& backend);
+template <class Backend>
+std::shared_ptr<ReadAligner> make_aligner(Backend& backend);
 
 /// Texts too long for positions of type `Narrow` get 64-bit ones.
 template <class Backend, class Narrow = u32>
@@ -59,6 +65,11 @@ class BackendEngine final : public Engine {
     return *searcher_;
   }
 
+  ReadAligner& aligner() override {
+    if (!aligner_) aligner_ = make_aligner(backend_);
+    return *aligner_;
+  }
+
   size_t spilled_bytes() override { return backend_.spills().bytes_held(); }
 
   CheckFindings check(Span<const u8> text, ConstIndexSpan positions, Monitor& monitor) override {
@@ -97,7 +108,8 @@ class BackendEngine final : public Engine {
 
   Backend backend_;
   Tuning tuning_;
-  std::unique_ptr<Searcher> searcher_;
+  std::shared_ptr<Searcher> searcher_;
+  std::shared_ptr<ReadAligner> aligner_;
 };
 
 }  // namespace warpwheel::detail

@@ -3,6 +3,6 @@
 
 namespace warpwheel::detail {
 
-template std::unique_ptr<Searcher> make_searcher(CpuBackend<>& backend);
+template std::shared_ptr<Searcher> make_searcher(CpuBackend<>& backend);
 
 }  // namespace warpwheel::detail

@@ -3,6 +3,6 @@
 
 namespace warpwheel::detail {
 
-template std::unique_ptr<Searcher> make_searcher(CudaBackend& backend);
+template std::shared_ptr<Searcher> make_searcher(CudaBackend& backend);
 
 }  // namespace warpwheel::detail

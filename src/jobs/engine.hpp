@@ -15,6 +15,7 @@
 
 namespace warpwheel::detail {
 
+class ReadAligner;
 class Searcher;
 
 /// Its calls take arguments that have been checked, and texts that are not empty.
@@ -34,8 +35,10 @@ class Engine {
   virtual void forward_set(const SetRequest& request, Monitor& monitor) = 0;
   virtual void match(const MatchRequest& request, SortedMatches& sorted, Monitor& monitor) = 0;
   virtual CheckFindings check(Span<const u8> text, ConstIndexSpan positions, Monitor& monitor) = 0;
-  /// Made at the first call. It takes over the storage, so the engine then does nothing else.
+  /// Each is made at the first call. It takes over the storage, so the engine then does nothing
+  /// else.
   virtual Searcher& searcher() = 0;
+  virtual ReadAligner& aligner() = 0;
   /// The host memory that it holds for arrays that did not fit its storage.
   virtual size_t spilled_bytes() = 0;
 };

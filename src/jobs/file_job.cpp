@@ -96,8 +96,7 @@ StringList FileJob::read_whole_files() {
         std::memcpy(&copy[begin], &bytes[begin], end - begin);
       });
     }
-    texts.offset_bytes.extend(sizeof(u64));
-    texts.offsets().back() = texts.text.size();
+    texts.add_end(texts.text.size());
   });
   return texts;
 }

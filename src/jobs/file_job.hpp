@@ -25,6 +25,12 @@ void require_readable(const std::vector<std::string>& paths);
 /// The size of those that are files.
 std::uint64_t known_bytes(const std::vector<std::string>& paths);
 
+/// Starts a stage of a pipeline. With one thread the stages take turns, each when it is waited for.
+template <class Work>
+std::future<std::invoke_result_t<Work>> beside_unless_alone(const ThreadPool& pool, Work work) {
+  return std::async(pool.size() == 1 ? std::launch::deferred : beside, std::move(work));
+}
+
 /// Starts a GPU beside the reading of the input, once that is known to be long enough for one.
 class EarlyGpuStart {
  public:

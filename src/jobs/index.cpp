@@ -42,6 +42,8 @@ std::string detail::index_path(const std::string& prefix) {
   return path;
 }
 
+const IndexContents& detail::contents_of(const Index& index) { return index.state_->contents; }
+
 Index::State::State(Options given)
     : options(std::move(given)), pool(thread_count(options.threads)), clock(stats, options) {
   stats.device = {Device::Kind::cpu};
@@ -98,16 +100,13 @@ u64 Index::records() const { return state_->contents.records(); }
 const Stats& Index::stats() const { return state_->stats; }
 
 std::string_view Index::name(u64 record) const {
-  const IndexContents& contents = state_->contents;
-  require_record(contents, record);
-  return {contents.names.data() + contents.name_starts[record],
-          contents.name_starts[record + 1] - contents.name_starts[record]};
+  require_record(state_->contents, record);
+  return state_->contents.name(record);
 }
 
 u64 Index::length(u64 record) const {
-  const IndexContents& contents = state_->contents;
-  require_record(contents, record);
-  return contents.record_starts[record + 1] - contents.record_starts[record] - 1;
+  require_record(state_->contents, record);
+  return state_->contents.length(record);
 }
 
 Place Index::place_of(u64 position) const {
@@ -122,17 +121,8 @@ std::string Index::extract(Place first, u64 count) const {
   if (is_text()) throw InvalidArgument("an index of text does not hold the text");
   if (first.offset > length(first.record) || count > length(first.record) - first.offset)
     throw InvalidArgument("the bases pass the end of their record");
-  const u64 begin = contents.record_starts[first.record] + first.offset;
   std::string letters(count, 'N');
-  const Gap* gap = std::ranges::upper_bound(
-      contents.gaps.data(), contents.gaps.data() + contents.gaps.size(), begin, {}, &Gap::end);
-  const Gap* const last = contents.gaps.data() + contents.gaps.size();
-  for (u64 at = begin; at < begin + count; ++at) {
-    if (gap != last && at == gap->end) ++gap;
-    if (gap != last && at >= gap->begin) continue;
-    letters[at - begin] =
-        base_letters[contents.bases[at / bases_per_word] >> (at % bases_per_word * 2) & 3];
-  }
+  contents.unpack(contents.record_starts[first.record] + first.offset, letters);
   return letters;
 }
 

@@ -20,7 +20,8 @@ class MatchFinder {
   MatchBatch sort(std::span<const NamedSequence> queries, u64 first);
   /// May run beside sort.
   void list(MatchBatch& batch, ThreadPool& pool, const ConsumeMatches& consume) const {
-    list_matches(batch, text_.reference(), mode_, pool, consume);
+    list_matches(batch, text_.reference(), mode_, pool, consume,
+                 std::clamp<u64>(batch_symbols_ / 64, 4096, 1 << 20));
   }
 
   /// Sets the device and its memory.

@@ -60,7 +60,7 @@ class MummerJob {
     const u64 batch_symbols = match_batch_symbols(reference_length, options_);
     QueryReader queries({inputs_.begin() + 1, inputs_.end()}, reading_pool_);
     const auto read_next = [&] {
-      return in_parallel([&] {
+      return beside_unless_alone(sorting_pool_, [&] {
         const Clock::time_point start = Clock::now();
         auto batch =
             queries.read(batch_symbols / (format_.matching.strands == Strands::both ? 2 : 1));
@@ -96,23 +96,25 @@ class MummerJob {
   }
 
  private:
-  /// With one thread the stages take turns.
-  template <class Work>
-  std::future<std::invoke_result_t<Work>> in_parallel(Work work) const {
-    return std::async(sorting_pool_.size() == 1 ? std::launch::deferred : beside, std::move(work));
+  /// What does not fit may be the reference, or a long query with it.
+  std::string name_of_batch(const NamedSequence& first) const {
+    return fmt::format("{} with the query {} of {} letters", printable(inputs_[0]),
+                       printable(first.name), first.letters.size());
   }
 
   void match(const std::shared_ptr<RecordBatch>& queries, std::future<void>& written) {
     query_count_ += queries->records.size();
     stats_.length += queries->sequences.letters.text.size();
     for (u64 first = 0, query = 0; query < queries->records.size();) {
-      auto batch = std::make_shared<MatchBatch>(
-          naming(printable(inputs_[0]), [&] { return finder_->sort(queries->records, first); }));
+      auto batch = std::make_shared<MatchBatch>(naming(name_of_batch(queries->records[query]), [&] {
+        return finder_->sort(queries->records, first);
+      }));
       first = batch->strands.end();
       query = batch->strands.query_of(first);
       clock_.stage("write");
       if (written.valid()) written.get();
-      written = in_parallel([this, queries, batch] { write(queries->records, *batch); });
+      written = beside_unless_alone(sorting_pool_,
+                                    [this, queries, batch] { write(queries->records, *batch); });
     }
   }
 

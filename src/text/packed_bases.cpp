@@ -1,9 +1,18 @@
 #include "text/packed_bases.hpp"
 
+#include <array>
 #include <vector>
 
 namespace warpwheel::detail {
 namespace {
+
+constexpr auto letters_of_byte = [] {
+  std::array<std::array<char, 4>, 256> table{};
+  for (u32 byte = 0; byte < 256; ++byte) {
+    for (u32 i = 0; i < 4; ++i) table[byte][i] = base_letters[byte >> (2 * i) & 3];
+  }
+  return table;
+}();
 
 /// Of 32 bytes. `codes_of` turns eight of them into codes.
 template <class CodesOf>
@@ -41,6 +50,15 @@ void pack(std::span<const u8> bytes, u64 position, u64* words, CodesOf codes_of)
 }
 
 }  // namespace
+
+void unpack_letters(const u8* bytes, u64 begin, std::span<char> letters) {
+  const u64 end = begin + letters.size();
+  char* next = letters.data();
+  u64 at = begin;
+  for (; at < end && at % 4 != 0; ++at) *next++ = letters_of_byte[bytes[at / 4]][at % 4];
+  for (; at + 4 <= end; at += 4, next += 4) std::memcpy(next, &letters_of_byte[bytes[at / 4]], 4);
+  for (; at < end; ++at) *next++ = letters_of_byte[bytes[at / 4]][at % 4];
+}
 
 void BaseWords::put_letters(const LetterRun& run) const {
   pack({reinterpret_cast<const u8*>(run.letters.data()), run.letters.size()}, run.position, words_,

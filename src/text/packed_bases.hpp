@@ -34,6 +34,9 @@ inline u64 reverse_within_bytes(u64 word) {
 
 inline u64 reverse_bases(u64 word) { return __builtin_bswap64(reverse_within_bytes(word)); }
 
+/// The bases from `begin` on, of packed bytes.
+void unpack_letters(const u8* bytes, u64 begin, std::span<char> letters);
+
 /// Letters that go to a place in a packed text.
 struct LetterRun {
   std::string_view letters;

@@ -61,3 +61,24 @@ def awkward_fasta(rng):
 
 def files_of(prefix):
     return {path.name[len(prefix) :]: path.read_bytes() for path in Path().glob(prefix + ".*")}
+
+
+def mutated(rng, sequence, rate, indel_rate=0):
+    def changed(base):
+        draw = rng.random()
+        if draw < indel_rate:
+            return rng.choice(["", base + random_bases(rng, rng.choice([1, 1, 2, 6]))])
+        return rng.choice("ACGT") if draw < indel_rate + rate else base
+
+    return "".join(map(changed, sequence))
+
+
+def write_fasta(path, records):
+    Path(path).write_text("".join(f">{name}\n{bases}\n" for name, bases in records.items()))
+
+
+def fastq(rng, reads, suffix=""):
+    return "".join(
+        f"@r{i}{suffix}\n{read}\n+\n{''.join(rng.choices('III5#', k=len(read)))}\n"
+        for i, read in enumerate(reads)
+    )

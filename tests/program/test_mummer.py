@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from genomes import awkward_sequence, needs, peer, random_bases, reverse_complement
+from genomes import awkward_sequence, mutated, needs, peer, random_bases, reverse_complement
 from harness import HAS_GPU, PROGRAM, ProgramTest
 
 DEVICE = ["--device", "cuda" if HAS_GPU else "cpu"]
@@ -22,10 +22,6 @@ EXAMPLE = b"""> q  Len = 12
   p            1        11         6
 """
 EXAMPLE_FLAGS = ["-maxmatch", "-b", "-c", "-L", "-l", 4]
-
-
-def mutated(rng, sequence, rate):
-    return "".join(rng.choice("ACGT") if rng.random() < rate else c for c in sequence)
 
 
 def write_related(rng, path, source):
@@ -57,7 +53,9 @@ class Mummer(ProgramTest):
     def test_every_mix_of_flags_gives_the_peers_bytes(self):
         strands = [[], ["-b"], ["-r"], ["-b", "-c"], ["-r", "-c"]]
         switches = [[[], [flag]] for flag in ["-n", "-s", "-F", "-L"]]
-        mixes = list(itertools.product([["-mum"], ["-mumreference"], ["-maxmatch"]], strands, *switches))
+        mixes = list(
+            itertools.product([["-mum"], ["-mumreference"], ["-maxmatch"]], strands, *switches)
+        )
         for seed, mix in list(enumerate(mixes))[:: 7 if HAS_GPU else 1]:
             rng = random.Random(seed)
             protein = "".join(rng.choices("ACDEFGHIKLMNPQRSTVWY*", k=500))
@@ -109,7 +107,9 @@ class Mummer(ProgramTest):
             b"\xef\xbb\xbf\n>q one\r\nCTTACA\r\n\r\ntg taat",
             gzip.compress(b"@q one\nCTTACATGTAAT\n+\n>>>>>>>>>>>>\n"),
         ]:
-            self.assertEqual(self.succeeds("mummer", *EXAMPLE_FLAGS, "ref", "-", stdin=data), EXAMPLE)
+            self.assertEqual(
+                self.succeeds("mummer", *EXAMPLE_FLAGS, "ref", "-", stdin=data), EXAMPLE
+            )
 
     def test_flags_of_mummer_4_and_mummergpu(self):
         others = "-M -C -k 3 -skip 2 -kmer 5 -suflink 0 -child 1 -max-chunk 9 -qthreads 2 -l 9 --b"
@@ -117,7 +117,9 @@ class Mummer(ProgramTest):
         self.assertEqual(self.succeeds("mummer", *arguments, "-stats", "times"), EXAMPLE)
         times = Path("times").read_text().splitlines()
         self.assertRegex(times[0], r"^Total,\d+\.\d{6}$")
-        self.assertEqual(times[8:], ["Minimum substring length, 4", "Average query length, 12.000000"])
+        self.assertEqual(
+            times[8:], ["Minimum substring length, 4", "Average query length, 12.000000"]
+        )
         for arguments in [[], ["-h"], ["-help"]]:
             self.assertIn(b"maxmatch", self.succeeds("mummer", *arguments))
         self.assertIn(b"warpwheel", self.succeeds("mummer", "-version"))
@@ -138,7 +140,13 @@ class Mummer(ProgramTest):
             self.fails(cause, "mummer", *flags.split(), "ref", "query")
         self.fails("QUERY", "mummer", "ref")
         self.fails("missing", "mummer", "ref", "query", "missing")
-        for data in [b"", b"ACGT\n", b">a\n \n", b">a\rACGT\r>b\rAC\r", gzip.compress(b">a\nAC")[:-3]]:
+        for data in [
+            b"",
+            b"ACGT\n",
+            b">a\n \n",
+            b">a\rACGT\r>b\rAC\r",
+            gzip.compress(b">a\nAC")[:-3],
+        ]:
             Path("bad").write_bytes(data)
             self.fails("bad", "mummer", "bad", "query")
             self.fails("bad", "mummer", "ref", "query", "bad", "-o", "out", "--plot", "plot")
@@ -146,14 +154,33 @@ class Mummer(ProgramTest):
             self.fails("cannot write", "mummer", "ref", "query", stdout=full)
 
     def test_paf(self):
-        lines = self.succeeds("mummer", *EXAMPLE_FLAGS, "--paf", "ref", "query").decode().splitlines()
+        lines = (
+            self.succeeds("mummer", *EXAMPLE_FLAGS, "--paf", "ref", "query").decode().splitlines()
+        )
         self.assertEqual(len(lines), 4)
-        self.assertEqual(lines[0].split("\t"), "q 12 1 6 + chr1 9 2 7 5 5 255 NM:i:0 cg:Z:5M".split())
+        self.assertEqual(
+            lines[0].split("\t"), "q 12 1 6 + chr1 9 2 7 5 5 255 NM:i:0 cg:Z:5M".split()
+        )
         self.assertEqual(lines[2].split("\t")[:9], "q 12 6 12 - chr1 9 1 7".split())
+
+    def test_the_plot_leaves_nothing_out(self):
+        rng = random.Random(3)
+        genome = random_bases(rng, 40000) + random_bases(rng, 171) * 300
+        Path("ref").write_text(f">g\n{genome}\n")
+        reads = "".join(f">r\n{genome[rng.randrange(39950) :][:50]}\n" for _ in range(20000))
+        Path("reads").write_text(reads)
+        for query, least in [("ref", 300), ("reads", 100)]:
+            self.succeeds("mummer", "-maxmatch", "ref", query, "--plot", "plot.svg", "-o", "out")
+            paths = ElementTree.parse("plot.svg").getroot().findall("{*}g/{*}path")
+            starts = [int(stroke.split()[0]) for stroke in paths[-1].get("d").split("M")[1:]]
+            self.assertGreater(sum(start < 350 for start in starts), least)
+            self.assertLess(Path("plot.svg").stat().st_size, 300000)
 
     def test_the_plot_names_its_axes_and_colours_the_strands(self):
         self.write_genomes(50000)
-        Path("a<b>&.fa").write_bytes(Path("ref").read_bytes().replace(b"one", b"<o&\x01\xff\xc3\xa9"))
+        Path("a<b>&.fa").write_bytes(
+            Path("ref").read_bytes().replace(b"one", b"<o&\x01\xff\xc3\xa9")
+        )
         os.symlink(PROGRAM, "mummer")
         command = ["./mummer", "-mum", "-b", "a<b>&.fa", "query", "--plot", "plot.svg", "-o", "out"]
         subprocess.run(command, check=True)
@@ -162,7 +189,9 @@ class Mummer(ProgramTest):
         self.assertLessEqual({"<o&??é", "two", "q", "reference: a<b>&.fa (2 records)"}, texts)
         slopes = {}
         for path in picture.iterfind("{*}g/{*}path[@opacity='1']"):
-            points = sorted(tuple(map(int, p.split("h")[0].split())) for p in path.get("d").split("M")[1:])
+            points = sorted(
+                tuple(map(int, p.split("h")[0].split())) for p in path.get("d").split("M")[1:]
+            )
             slopes[path.get("stroke")] = points[len(points) // 2][1] < points[len(points) // 4][1]
         self.assertEqual(slopes, {"#0072b2": True, "#d55e00": False})
 

@@ -32,7 +32,9 @@ class Searches(ProgramTest):
         rng = random.Random(1)
         records = [(f"r{i}", awkward_sequence(rng, 600).replace("1", "N")) for i in range(3)]
         fasta = "".join(f">{name}\n{sequence}\n" for name, sequence in records).encode()
-        patterns = [records[i % 3][1][rng.randrange(590) :][: rng.randint(4, 16)] for i in range(20)]
+        patterns = [
+            records[i % 3][1][rng.randrange(590) :][: rng.randint(4, 16)] for i in range(20)
+        ]
         Path("patterns").write_text("\n".join(patterns))
         files = set()
         for device in DEVICES:
@@ -48,7 +50,11 @@ class Searches(ProgramTest):
         self.assertEqual(len(files), 1)
 
     def test_patterns_come_in_many_forms(self):
-        for data in [b"GATT\nACAN\n", b"\xef\xbb\xbfGATT \r\n\r\nACAN", gzip.compress(b"GATT\nACAN")]:
+        for data in [
+            b"GATT\nACAN\n",
+            b"\xef\xbb\xbfGATT \r\n\r\nACAN",
+            gzip.compress(b"GATT\nACAN"),
+        ]:
             self.assertEqual(self.succeeds("count", "x", "-", stdin=data), b"GATT\t2\nACAN\t0\n")
         for data in [b">a b\r\nGA\r\ntt\r\n>e\r\n", b"@a\nGATT\n+\nIIII\n@e\n\n+\n\n"]:
             self.assertEqual(self.succeeds("count", "x.wwi", "-", stdin=data), b"a\t2\ne\t0\n")

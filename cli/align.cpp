@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "align_flags.hpp"
+#include "hts_encoder.hpp"
+#include "links.hpp"
+#include "terminal.hpp"
+
+namespace warpwheel::cli {
+namespace {
+
+class AlignCommand final : public Command {
+ public:
+  const char* name() const override { return "align"; }
+
+  void declare(Syntax& syntax) override {
+    syntax.describe("Align reads, with the flags, the scores and the SAM of bowtie2",
+                    "  warpwheel align -x genome -1 a_1.fq.gz -2 a_2.fq.gz -S a.bam\n"
+                    "  warpwheel align -x genome.fa -U reads.fq --local | samtools sort -o a.bam\n"
+                    "\nHere -q means FASTQ, and only --quiet is quiet.");
+    const auto list = [&](const char* name, std::vector<std::string>& target, const char* help) {
+      syntax.option(name, "FILES", help,
+                    [&target](const std::string& text) { target.push_back(text); });
+    };
+    syntax.optional_inputs("READS", bare_, "as -U");
+    syntax.option("-x", "INDEX", "the prefix of a native or a bowtie2 index, or a FASTA file",
+                  [this](const std::string& text) { index_ = text; });
+    list("-U", singles_, "single reads; commas part files, and - is standard input");
+    list("-1", firsts_, "first mates");
+    list("-2", seconds_, "second mates");
+    list("--interleaved", interleaved_, "pairs, one mate after the other");
+    list("--tab5", tab5_, "lines of name, bases and qualities, and for a pair bases and qualities");
+    list("--tab6", tab6_, "the same with a second name");
+    syntax.file("-S", output_, "SAM, or by its ending BAM or CRAM (default: standard output)");
+    syntax.option("-p", "N", "as --threads", [this](const std::string& text) {
+      threads_ = parse_number(text, 1, max_threads);
+    });
+    syntax.action("--version", "print the version, as bowtie2 does", [] {
+      print_result(bowtie2_version("bowtie2-align-s"));
+      throw Finished();
+    });
+    syntax.section("Reads");
+    syntax.action("-f,--fastq", "FASTQ (also -q) or FASTA, which the content tells (the default)",
+                  [this] { read_format_ = Format::sequences; });
+    syntax.action("-r", "one read a line", [this] { read_format_ = Format::raw; });
+    syntax.action("-c", "the reads themselves stand in place of files, as SEQ or SEQ:QUAL",
+                  [this] { read_format_ = Format::given; });
+    declare_align_flags(syntax, format_);
+  }
+
+  std::vector<std::string> respell(std::vector<std::string> arguments) override {
+    format_.sam.command_line = fmt::format("warpwheel align {}", fmt::join(arguments, " "));
+    for (std::string& word : arguments) {
+      if (word == "-q") word = "--fastq";
+      if (word == "--usage") word = "--help";
+    }
+    return arguments;
+  }
+
+  bool follows_peer() const override { return true; }
+
+  std::vector<std::string> implied_files() const override {
+    std::vector<std::string> paths{index_, index_ + ".wwi", format_.aligned.path,
+                                   format_.unaligned.path};
+    for (const ReadSource& source : sources())
+      paths.insert(paths.end(), {source.path, source.mates_path.value_or("")});
+    std::erase(paths, "-");
+    return paths;
+  }
+
+  Stats run(const Context& context) override {
+    const std::vector<ReadSource> reads = sources();
+    if (index_.empty()) throw UsageError("-x must name an index");
+    if (reads.empty()) throw UsageError("reads are needed: -U, or -1 and -2, or --interleaved");
+    if (!format_.sam.lengths_count_clips && !format_.aligning.scores.local)
+      throw UsageError("--soft-clipped-unmapped-tlen needs --local");
+    Options options = context.options;
+    if (options.threads == 0) options.threads = threads_;
+    if (format_.sam.read_group.empty() && !format_.sam.read_group_fields.empty())
+      options.on_warning("--rg has no effect without --rg-id");
+    choose_encoder();
+    format_.checksums = context.wants_stats;
+    if (!context.quiet) format_.on_summary = print_report;
+    return align_file(index_, reads, output_, format_, options);
+  }
+
+ private:
+  using Format = ReadSource::Format;
+
+  /// Pairs come first.
+  std::vector<ReadSource> sources() const {
+    const auto paths_in = [&](const std::vector<std::string>& lists) {
+      if (read_format_ == Format::given) return lists;
+      std::vector<std::string> paths;
+      for (const std::string& list : lists)
+        std::ranges::copy(split(list, ','), std::back_inserter(paths));
+      std::erase(paths, "");
+      return paths;
+    };
+    const std::vector<std::string> firsts = paths_in(firsts_);
+    const std::vector<std::string> seconds = paths_in(seconds_);
+    if (firsts.size() != seconds.size())
+      throw UsageError(
+          fmt::format("-1 names {} files, but -2 names {}", firsts.size(), seconds.size()));
+    std::vector<ReadSource> all;
+    for (const std::string& path : paths_in(tab5_))
+      all.push_back({path, std::nullopt, Format::tab5});
+    for (const std::string& path : paths_in(tab6_))
+      all.push_back({path, std::nullopt, Format::tab6});
+    for (const std::string& path : paths_in(interleaved_))
+      all.push_back({path, std::nullopt, read_format_, true});
+    for (size_t i = 0; i < firsts.size(); ++i) all.push_back({firsts[i], seconds[i], read_format_});
+    for (const auto* lists : {&singles_, &bare_}) {
+      for (const std::string& path : paths_in(*lists))
+        all.push_back({path, std::nullopt, read_format_});
+    }
+    return all;
+  }
+
+  void choose_encoder() {
+    const bool is_cram = output_.ends_with(".cram");
+    if (!is_cram && !output_.ends_with(".bam")) return;
+    if (!format_.sam.header || !format_.sam.sequence_lines)
+      throw UsageError("BAM and CRAM need their header: leave out --no-hd and --no-sq");
+    format_.make_encoder = [this, is_cram](int descriptor, unsigned threads) {
+      return make_hts_encoder(descriptor, threads, is_cram, output_);
+    };
+  }
+
+  std::string index_;
+  std::string output_ = "-";
+  std::vector<std::string> bare_;
+  std::vector<std::string> singles_;
+  std::vector<std::string> firsts_;
+  std::vector<std::string> seconds_;
+  std::vector<std::string> interleaved_;
+  std::vector<std::string> tab5_;
+  std::vector<std::string> tab6_;
+  Format read_format_ = Format::sequences;
+  unsigned threads_ = 0;
+
+  AlignFileOptions format_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_align_command() { return std::make_unique<AlignCommand>(); }
+
+}  // namespace warpwheel::cli

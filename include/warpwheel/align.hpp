@@ -1,0 +1,168 @@
+// Read alignment with bowtie2's scores, pairing and SAM, from file to file. docs/align.md explains
+// the flags that are named here.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "warpwheel/device.hpp"
+
+namespace warpwheel {
+
+inline constexpr std::uint32_t max_read_length = 65000;
+/// What -a and any larger -k come to.
+inline constexpr std::uint32_t max_alignments = 20000;
+
+/// constant + factor * g(length), cut toward zero.
+struct LengthFunction {
+  enum class Shape { constant, linear, square_root, logarithm };
+
+  Shape shape;
+  double constant;
+  double factor;
+
+  /// As in "L,-0.6,-0.6". @throw InvalidArgument
+  static LengthFunction parse(std::string_view text);
+  std::int64_t operator()(std::uint32_t length) const;
+};
+
+struct GapPenalty {
+  std::uint32_t open = 5;
+  std::uint32_t extend = 3;  ///< for each base, the first included
+};
+
+struct AlignScores {
+  bool local = false;
+  std::uint32_t match_bonus = 2;    ///< --ma; only if local
+  std::uint32_t most_mismatch = 6;  ///< --mp
+  std::uint32_t least_mismatch = 2;
+  bool ignores_qualities = false;
+  std::uint32_t n_penalty = 1;
+  GapPenalty deletion = {};   ///< --rdg
+  GapPenalty insertion = {};  ///< --rfg
+  std::uint32_t gap_barrier = 4;
+  std::optional<LengthFunction> min_score = std::nullopt;  ///< unset: the mode's default
+  LengthFunction n_ceiling = {LengthFunction::Shape::linear, 0, 0.15F};
+};
+
+struct AlignPairing {
+  enum class Orientation { fr, rf, ff };
+
+  Orientation orientation = Orientation::fr;
+  std::uint32_t min_fragment = 0;
+  std::uint32_t max_fragment = 500;
+  bool dovetail = false;
+  bool overlap = true;
+  bool contain = true;
+  bool discordant = true;
+  bool mixed = true;
+};
+
+/// bowtie2's hints on effort. What is unset follows the preset.
+struct AlignEffort {
+  enum class Preset { very_fast, fast, sensitive, very_sensitive };
+
+  Preset preset = Preset::sensitive;
+  std::optional<std::uint32_t> tries = std::nullopt;        ///< -D
+  std::optional<std::uint32_t> reseeds = std::nullopt;      ///< -R
+  std::optional<std::uint32_t> seed_length = std::nullopt;  ///< -L
+  std::optional<LengthFunction> seed_interval = std::nullopt;
+  std::uint32_t seed_mismatches = 0;
+  std::uint32_t padding = 15;  ///< --dpad
+};
+
+struct AlignOptions {
+  AlignScores scores = {};
+  AlignPairing pairing = {};
+  AlignEffort effort = {};
+  bool forward = true;
+  bool reverse = true;
+  std::uint32_t alignments = 0;  ///< -k; 0 for the best alone, with its mapping quality
+};
+
+/// One file, or two of mates.
+struct ReadSource {
+  enum class Format {
+    sequences,  ///< FASTQ or FASTA
+    raw,        ///< one read a line
+    tab5,
+    tab6,
+    given,  ///< no file: the path is reads, as SEQ or SEQ:QUAL, with commas between
+  };
+
+  std::string path;
+  std::optional<std::string> mates_path = std::nullopt;
+  Format format = Format::sequences;
+  bool interleaved = false;
+};
+
+struct ReadOptions {
+  bool phred64 = false;
+  std::uint64_t skip = 0;  ///< reads or pairs, as is the next
+  std::uint64_t most = std::numeric_limits<std::uint64_t>::max();
+  std::uint32_t trim5 = 0;
+  std::uint32_t trim3 = 0;
+  std::uint32_t trim_to = std::numeric_limits<std::uint32_t>::max();
+  bool trims_to_from_5 = false;
+};
+
+struct SamOptions {
+  bool header = true;
+  bool sequence_lines = true;  ///< @SQ
+  bool unaligned = true;
+  bool secondary_sequences = true;
+  bool match_operators = false;  ///< --xeq
+  bool whole_names = false;
+  bool appends_comments = false;
+  bool lengths_count_clips = true;  ///< of fragments
+  std::string read_group = {};
+  std::vector<std::string> read_group_fields = {};
+  std::string command_line = {};
+};
+
+/// A file for the reads of one kind, as they were read.
+struct ReadCopy {
+  std::string path = {};  ///< empty: not wanted
+  bool gzip = false;
+};
+
+/// Turns SAM into another format. All calls may throw.
+class SamEncoder {
+ public:
+  virtual ~SamEncoder() = default;
+  virtual void write_header(std::string_view text) = 0;
+  /// Of whole lines, on many threads at once. `write` then gets the results in order.
+  virtual std::string encode(std::string_view lines) const = 0;
+  virtual void write(std::span<const std::uint8_t> encoded) = 0;
+  virtual void finish() = 0;
+};
+
+struct AlignFileOptions {
+  AlignOptions aligning = {};
+  ReadOptions reading = {};
+  SamOptions sam = {};
+  ReadCopy unaligned = {};       ///< --un
+  ReadCopy aligned = {};         ///< --al
+  ReadCopy not_concordant = {};  ///< --un-conc
+  ReadCopy concordant = {};      ///< --al-conc
+  bool checksums = false;        ///< of each stage, in the Stats
+  /// Unset: SAM. The encoder writes to the descriptor, and leaves it open.
+  std::function<std::unique_ptr<SamEncoder>(int descriptor, unsigned threads)> make_encoder =
+      nullptr;
+  /// Given bowtie2's summary, once the outputs have appeared.
+  std::function<void(std::string_view)> on_summary = nullptr;
+};
+
+/// `index` is the prefix of a native or a bowtie2 index, or a FASTA file.
+Stats align_file(const std::string& index, const std::vector<ReadSource>& reads,
+                 const std::string& output, const AlignFileOptions& format = {},
+                 const Options& options = {});
+
+}  // namespace warpwheel

@@ -1,0 +1,237 @@
+// Aligning a read at its sites. Most sides are settled without gaps; the rest go to the narrow
+// band, and the few that it serves badly to wider ones.
+#pragma once
+
+#include "align/candidates.hpp"
+#include "align/extension.hpp"
+
+namespace warpwheel::detail {
+
+struct Attempt {
+  enum State : u8 { pending, seeking_mate, valid, failed };
+
+  Alignment alignment;
+  u32 read;
+  u32 rank;             // among the read's valid ones, from the best
+  Array<u16, 2> reach;  // of the band that gave each side; 0 for none
+  State state;
+  bool may_widen;
+};
+
+/// Items that threads add in any order. There is room for all.
+struct WorkList {
+  Span<u32> items;
+  u32* count;
+  WW_INLINE void add(size_t item) const { items[atomic_add(*count, 1)] = static_cast<u32>(item); }
+};
+
+struct AttemptStage {
+  Reads reads;
+  ReferenceView reference;
+  AlignSettings settings;
+  Lists<Attempt> attempts;
+
+  WW_INLINE Side side_of(const Alignment& alignment, u32 read, u32 side) const {
+    return {settings.scoring, reads.strand(read, alignment.is_reverse), reference, alignment,
+            side == 1};
+  }
+
+  /// What one side must score for the whole to be valid. Settled sides no longer change.
+  WW_INLINE i32 needed(const Attempt& attempt, u32 side, bool is_other_settled) const {
+    const ReadInfo& info = reads.infos[attempt.read];
+    const i32 other_rows = side == 0 ? info.length - attempt.alignment.pin : attempt.alignment.pin;
+    return info.min_score - (is_other_settled ? attempt.alignment.sides[1 - side].score
+                                              : settings.scoring.match * other_rows);
+  }
+
+  /// Whether a gap that leaves the band could pay.
+  WW_INLINE bool could_gain(const Side& side, i32 score, i32 least, u32 reach) const {
+    return side.perfect() - settings.scoring.cheapest_gap(reach + 1) >= max_of(score + 1, least) &&
+           side.rows() > settings.scoring.gap_barrier;
+  }
+};
+
+struct StartAttempts : AttemptStage {
+  Lists<Site> sites;
+
+  WW_INLINE void operator()(size_t read) const {
+    const Span<Attempt> own = attempts.of(read);
+    const u32 length = reads.infos[read].length;
+    for (u32 i = 0; i < own.size(); ++i) {
+      const Site& site = sites.of(read)[i];
+      const u32 pin = site.hit.pin(length);
+      const u64 anchor = min_of<u64>(
+          site.hit.start() + pin, reference.record_starts[reference.record_starts.size() - 1] - 1);
+      const bool may_widen = i < 2 && (4 * site.covered >= length || site.covered >= 64);
+      own[i] = {
+          {anchor, reference.record_at(anchor), static_cast<u16>(pin), site.hit.is_reverse(), {}},
+          static_cast<u32>(read),
+          0,
+          {},
+          Attempt::pending,
+          may_widen};
+    }
+  }
+};
+
+/// Lists the sides, as 2 * attempt + side, on which a gap could pay.
+struct ExtendUngapped : AttemptStage {
+  WorkList open_sides;
+
+  WW_INLINE void operator()(size_t item) const {
+    Attempt& attempt = attempts.items[item];
+    if (attempt.state != Attempt::pending) return;
+    for (u32 s = 0; s < 2; ++s) {
+      const Side side = side_of(attempt.alignment, attempt.read, s);
+      const i32 least = needed(attempt, s, false);
+      const bool has_no_gaps =
+          side.rows() <= settings.scoring.gap_barrier ||
+          2 * u64{settings.scoring.gap_barrier} > reads.infos[attempt.read].length;
+      const auto settles = static_cast<i32>(side.perfect() - settings.scoring.cheapest_gap(1));
+      attempt.alignment.sides[s] =
+          extend_ungapped(side, has_no_gaps ? least : max_of(least, settles));
+      const bool is_open =
+          !has_no_gaps && attempt.alignment.sides[s].score < settles && settles >= least;
+      attempt.reach[s] = is_open ? NarrowBand::reach : 0;
+      if (is_open) open_sides.add(2 * item + s);
+    }
+  }
+};
+
+struct ExtendNarrowly : AttemptStage {
+  Span<const u32> open_sides;
+  WorkList poor_sides;
+
+  WW_INLINE void operator()(size_t item) const {
+    Attempt& attempt = attempts.items[open_sides[item] / 2];
+    const u32 s = open_sides[item] % 2;
+    const Side side = side_of(attempt.alignment, attempt.read, s);
+    const i32 least = needed(attempt, s, attempt.reach[1 - s] == 0);
+    const Extension best = attempt.alignment.sides[s] = NarrowBand::extend(side, least);
+    if (attempt.may_widen && could_gain(side, best.score, least, NarrowBand::reach))
+      poor_sides.add(open_sides[item]);
+  }
+};
+
+/// The widest band for a read of this length.
+WW_INLINE u32 widest_reach(u32 length, const Effort& effort) {
+  return max_of(effort.least_band, length / 32);
+}
+
+/// Memory for workers that each take every so-manyth item.
+struct BandWorkers {
+  Span<i32> scores;
+  Span<u8> codes;
+  Span<u8> moves;
+  size_t count;
+  bool interleaves;
+
+  template <class T>
+  WW_INLINE Strided<T> share(Span<T> all, size_t worker) const {
+    return {all, interleaves ? worker : worker * (all.size() / count), interleaves ? count : 1};
+  }
+  WW_INLINE BandMemory memory_of(size_t worker) const {
+    return {share(scores, worker), share(codes, worker), share(moves, worker)};
+  }
+};
+
+/// Widens the band fourfold until that gains nothing.
+struct ExtendWidely : AttemptStage {
+  Span<const u32> poor_sides;
+  BandWorkers workers;
+
+  WW_INLINE void operator()(size_t worker) const {
+    for (size_t item = worker; item < poor_sides.size(); item += workers.count) {
+      Attempt& attempt = attempts.items[poor_sides[item] / 2];
+      const u32 s = poor_sides[item] % 2;
+      const Side side = side_of(attempt.alignment, attempt.read, s);
+      const i32 least = needed(attempt, s, false);
+      const u32 widest = widest_reach(reads.infos[attempt.read].length, settings.effort);
+      Extension& best = attempt.alignment.sides[s];
+      for (u32 reach = NarrowBand::reach;
+           reach < widest && could_gain(side, best.score, least, reach);) {
+        reach = min_of(4 * reach, widest);
+        const Extension wider = extend_widely(side, max_of(least, best.score + 1), reach,
+                                              side.rows(), workers.memory_of(worker));
+        if (wider.score < max_of(least, best.score + 1)) continue;
+        best = wider;
+        attempt.reach[s] = static_cast<u16>(reach);
+      }
+    }
+  }
+};
+
+/// Moves the read's valid and distinct alignments to the front, by position, and counts them.
+struct SettleAttempts : AttemptStage {
+  Span<u32> counts;
+
+  WW_INLINE void operator()(size_t read) const {
+    Span<Attempt> own = attempts.of(read);
+    for (size_t i = 0; i < own.size(); ++i) {
+      if (own[i].state == Attempt::pending)
+        own[i].state = is_valid(own[i]) ? Attempt::valid : Attempt::failed;
+    }
+    own = keep_valid(own);
+    const u64 salt = reads.infos[read].salt;
+    const auto tie = [=](const Alignment& a) {
+      return mix(2 * a.begin() + (a.is_reverse ? 1 : 0) + (salt << 32));
+    };
+    sort_alone(own, [&](const Attempt& x, const Attempt& y) {
+      const Alignment& a = x.alignment;
+      const Alignment& b = y.alignment;
+      return a.score() != b.score() ? a.score() > b.score()
+             : tie(a) != tie(b)     ? tie(a) < tie(b)
+                                    : a.anchor < b.anchor;
+    });
+    for (u32 i = 0; i < own.size(); ++i) own[i].rank = i;
+    sort_alone(own, [](const Attempt& x, const Attempt& y) {
+      return x.alignment.begin() != y.alignment.begin() ? x.alignment.begin() < y.alignment.begin()
+                                                        : x.rank < y.rank;
+    });
+    for (size_t i = 0; i < own.size(); ++i) {
+      for (size_t j = i + 1; j < own.size() && own[j].alignment.begin() < own[i].alignment.end();
+           ++j) {
+        if (share_a_diagonal(own[i].alignment, own[j].alignment))
+          own[own[i].rank < own[j].rank ? j : i].state = Attempt::failed;
+      }
+    }
+    counts[read] = static_cast<u32>(keep_valid(own).size());
+  }
+
+ private:
+  /// Fails the rest.
+  static WW_INLINE Span<Attempt> keep_valid(Span<Attempt> list) {
+    size_t kept = 0;
+    for (size_t i = 0; i < list.size(); ++i) {
+      if (list[i].state == Attempt::valid && kept++ != i) list[kept - 1] = list[i];
+    }
+    return list.subspan(0, kept);
+  }
+
+  /// At their ends or pins, which stands in for putting a base of the read on the same base.
+  static WW_INLINE bool share_a_diagonal(const Alignment& a, const Alignment& b) {
+    if (a.is_reverse != b.is_reverse) return false;
+    const auto has = [&](u64 diagonal) {
+      return diagonal == a.begin() - a.read_begin() || diagonal == a.anchor - a.pin ||
+             diagonal == a.end() - a.read_end();
+    };
+    return has(b.begin() - b.read_begin()) || has(b.anchor - b.pin) || has(b.end() - b.read_end());
+  }
+
+  WW_INLINE bool is_valid(const Attempt& attempt) const {
+    const Alignment& a = attempt.alignment;
+    const ReadInfo& info = reads.infos[attempt.read];
+    if (i64{a.sides[0].score} + a.sides[1].score < info.min_score || a.read_begin() == a.read_end())
+      return false;
+    u32 ns = reference.count_ns(a.begin(), a.end());
+    if (ns == 0) return true;
+    // An N on an N is one column. Where there may be gaps, which face which is not known yet.
+    const Strand strand = reads.strand(attempt.read, a.is_reverse);
+    const bool is_straight = a.sides[0].shift == 0 && a.sides[1].shift == 0;
+    for (u32 i = a.read_begin(); i < a.read_end(); ++i)
+      ns += strand[i].is_n() && !(is_straight && reference.is_n(a.anchor + i - a.pin)) ? 1 : 0;
+    return ns <= info.most_ns;
+  }
+};
+
+}  // namespace warpwheel::detail

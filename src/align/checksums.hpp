@@ -1,0 +1,67 @@
+// A checksum of what each stage has made of each read, so that a difference between two devices can
+// be traced to its stage.
+#pragma once
+
+#include "align/reporting.hpp"
+
+namespace warpwheel::detail {
+
+class ReadChecksum {
+ public:
+  WW_INLINE explicit ReadChecksum(u64 number) : value_(mix(number)) {}
+
+  template <class... Values>
+  WW_INLINE void add(Values... values) {
+    ((value_ = mix(value_ + static_cast<u64>(values))), ...);
+  }
+  WW_INLINE void add_alignment(const Alignment& a) {
+    add(a.is_reverse, a.begin(), a.end(), a.read_begin(), a.read_end(), a.score());
+  }
+  WW_INLINE void add_to(u64& sum) const { atomic_add(sum, value_); }
+
+ private:
+  u64 value_;
+};
+
+/// Before the hits are merged.
+struct SumSeedsAndHits : HitStage {
+  u64 first_number;
+  StageChecksums* sums;
+
+  WW_INLINE void operator()(size_t read) const {
+    ReadChecksum of_seeds(first_number + read);
+    ReadChecksum of_hits(first_number + read);
+    const Span<const Seed> own = seeds.of(read);
+    for (size_t s = 0; s < own.size(); ++s)
+      of_seeds.add(own[s].first_row, own[s].rows, own[s].begin);
+    const Span<const SeedHit> located = of_read(static_cast<u32>(read));
+    for (size_t h = 0; h < located.size(); ++h) of_hits.add(located[h].word);
+    of_seeds.add_to(sums->seeds);
+    of_hits.add_to(sums->hits);
+  }
+};
+
+struct SumScoresAndReports : ReportStage {
+  Span<const Indel> indels;
+  u64 first_number;
+  StageChecksums* sums;
+
+  WW_INLINE void operator()(size_t read) const {
+    ReadChecksum of_scores(first_number + read);
+    ReadChecksum of_reports(first_number + read);
+    for (u32 i = 0; i < counts[read]; ++i) of_scores.add_alignment(attempts.of(read)[i].alignment);
+    of_reports.add(outcomes[read].second, outcomes[read].other_score, outcomes[read].pairing);
+    for (u32 k = 0; k < outcomes[read].reports; ++k) {
+      const Report& report = reports.of(read)[k];
+      of_reports.add_alignment(report.alignment);
+      for (u32 s = 0; s < 2; ++s) {
+        for (u32 i = report.first_indel[s]; i < report.first_indel[s] + report.indels[s]; ++i)
+          of_reports.add(indels[i].offset, indels[i].length);
+      }
+    }
+    of_scores.add_to(sums->scores);
+    of_reports.add_to(sums->alignments);
+  }
+};
+
+}  // namespace warpwheel::detail

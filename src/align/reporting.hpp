@@ -1,0 +1,208 @@
+// Chooses what to report of each read or pair, and traces back those alignments alone.
+#pragma once
+
+#include "align/pairing.hpp"
+
+namespace warpwheel::detail {
+
+struct TwoBest {
+  i32 first = no_score;
+  i32 second = no_score;
+  u32 count = 0;
+
+  WW_INLINE void add(i32 score) {
+    second = max_of(second, min_of(first, score));
+    first = max_of(first, score);
+    count += count == ~0U ? 0 : 1;
+  }
+};
+
+/// Sets all of the outcomes but first_report, and other_score of concordant mates.
+struct Decide : PairStage {
+  Span<Outcome> outcomes;
+
+  WW_INLINE void operator()(size_t item) const {
+    const auto read = static_cast<u32>(item);
+    const Role role = reads.infos[read].role;
+    if (role == Role::single) outcomes[read] = alone(read, settings.reports, Pairing::none);
+    if (role != Role::first_mate) return;
+    const Span<const Attempt> own = valid_of(read);
+    TwoBest pairs;
+    for (size_t i = 0; i < own.size(); ++i)
+      for_partners(own[i], [&](u32 j) {
+        pairs.add(own[i].alignment.score() + valid_of(read + 1)[j].alignment.score());
+      });
+    const bool is_discordant =
+        settings.pairs.reports_discordant && counts[read] == 1 && counts[read + 1] == 1;
+    for (u32 mate = read; mate < read + 2; ++mate) {
+      outcomes[mate] =
+          pairs.count != 0 ? Outcome{0, min_of(pairs.count, settings.reports), pairs.second,
+                                     no_score, Pairing::concordant}
+          : is_discordant
+              ? alone(mate, 1, Pairing::discordant)
+              : alone(mate, settings.pairs.reports_mixed ? settings.reports : 0, Pairing::none);
+    }
+  }
+
+  WW_INLINE Outcome alone(u32 read, u32 most, Pairing pairing) const {
+    TwoBest scores;
+    for (u32 i = 0; i < counts[read]; ++i) scores.add(valid_of(read)[i].alignment.score());
+    return {0, min_of(scores.count, most), scores.second, scores.second, pairing};
+  }
+};
+
+struct CountReports {
+  Span<const Outcome> outcomes;
+  WW_INLINE u32 operator()(u32 read) const { return outcomes[read].reports; }
+};
+
+/// An alignment or a pair of them, by their places among the valid ones.
+struct Choice {
+  i32 score;
+  u32 tie;
+  Array<u32, 2> attempts;
+};
+
+/// The best of many choices, as many as there is room for.
+class BestChoices {
+ public:
+  WW_INLINE explicit BestChoices(Span<Choice> room) : room_(room) {}
+
+  WW_INLINE void add(const Choice& choice) {
+    if (count_ < room_.size()) {
+      room_[count_++] = choice;
+      if (count_ == room_.size()) build_heap(room_, IsBetter{});
+    } else if (IsBetter{}(choice, room_[0])) {
+      sift_down(room_, 0, choice, IsBetter{});
+    }
+  }
+  WW_INLINE void sort() const { sort_alone(room_, IsBetter{}); }
+
+ private:
+  struct IsBetter {
+    WW_INLINE bool operator()(const Choice& a, const Choice& b) const {
+      return a.score != b.score ? a.score > b.score : a.tie < b.tie;
+    }
+  };
+
+  Span<Choice> room_;
+  size_t count_ = 0;
+};
+
+struct ReportStage : PairStage {
+  Span<Outcome> outcomes;
+  Lists<Report> reports;
+  Span<u32> sources;  // each report's attempt
+};
+
+struct ListReports : ReportStage {
+  Span<Choice> choices;  // room for one with each report
+
+  WW_INLINE void operator()(size_t item) const {
+    const auto read = static_cast<u32>(item);
+    outcomes[read].first_report = reports.starts[read];
+    const u32 count = outcomes[read].reports;
+    const bool is_pair = outcomes[read].pairing == Pairing::concordant;
+    if (count == 0 || (is_pair && !is_first(read))) return;
+    const Span<Choice> chosen = choices.subspan(reports.starts[read], count);
+    const Span<const Attempt> own = valid_of(read);
+    BestChoices best(chosen);
+    for (u32 i = 0; i < own.size(); ++i) {
+      if (!is_pair) {
+        best.add({own[i].alignment.score(), own[i].rank, {i, 0}});
+        continue;
+      }
+      for_partners(own[i], [&](u32 j) {
+        const Alignment& mate = valid_of(read + 1)[j].alignment;
+        const auto tie = static_cast<u32>(
+            mix(mix(own[i].alignment.begin() + reads.infos[read].salt) + mate.begin()));
+        best.add({own[i].alignment.score() + mate.score(), tie, {i, j}});
+      });
+    }
+    best.sort();
+    for (u32 m = 0; m < (is_pair ? 2 : 1); ++m) {
+      for (u32 k = 0; k < count; ++k)
+        sources[reports.starts[read + m] + k] = attempts.starts[read + m] + chosen[k].attempts[m];
+      if (!is_pair) continue;
+      for (u32 i = 0; i < counts[read + m]; ++i) {
+        i32& other = outcomes[read + m].other_score;
+        if (i != chosen[0].attempts[m])
+          other = max_of(other, valid_of(read + m)[i].alignment.score());
+      }
+    }
+  }
+};
+
+struct TraceNeeds {
+  u32 sides;
+  u32 indels;
+  u32 rows;  // the most of any side, as the next
+  u32 reach;
+};
+
+struct TraceStage : ReportStage {
+  /// What the gaps of a side cost at the most.
+  WW_INLINE i64 loss_of(const Extension& end) const {
+    return i64{settings.scoring.match} * end.rows - end.score;
+  }
+  WW_INLINE u32 most_indels(const Extension& end) const {
+    return static_cast<u32>(
+        min_of<i64>(2 * end.rows, loss_of(end) / settings.scoring.cheapest_gap(1)));
+  }
+  WW_INLINE u32 reach_of(const Attempt& attempt, u32 side) const {
+    const Scoring& scoring = settings.scoring;
+    const i64 longest = (loss_of(attempt.alignment.sides[side]) - scoring.cheapest_gap(1)) /
+                            min_of(scoring.deletion_next, scoring.insertion_next) +
+                        1;
+    return static_cast<u32>(min_of<i64>(attempt.reach[side], longest));
+  }
+};
+
+/// Lists the sides, as 2 * report + side, whose score takes gaps.
+struct FindGappedSides : TraceStage {
+  Span<u32> gapped_sides;
+  TraceNeeds* needs;
+
+  WW_INLINE void operator()(size_t item) const {
+    const Attempt& attempt = attempts.items[sources[item]];
+    Report report{attempt.alignment, {}, {}};
+    for (u32 s = 0; s < 2; ++s) {
+      const Extension& end = attempt.alignment.sides[s];
+      if (attempt.reach[s] == 0 || (end.shift == 0 && ungapped_score(attempt, s) == end.score))
+        continue;
+      gapped_sides[atomic_add(needs->sides, 1)] = static_cast<u32>(2 * item + s);
+      report.first_indel[s] = atomic_add(needs->indels, most_indels(end));
+      atomic_max(needs->rows, end.rows);
+      atomic_max(needs->reach, reach_of(attempt, s));
+    }
+    reports.items[item] = report;
+  }
+
+  WW_INLINE i32 ungapped_score(const Attempt& attempt, u32 s) const {
+    Side side = side_of(attempt.alignment, attempt.read, s);
+    i32 total = 0;
+    for (u32 i = 0; i < attempt.alignment.sides[s].rows; ++i)
+      total += side.score(side.base(i), side.reference_code(i));
+    return total;
+  }
+};
+
+struct TraceBack : TraceStage {
+  Span<const u32> gapped_sides;
+  BandWorkers workers;
+  Span<Indel> indels;
+
+  WW_INLINE void operator()(size_t worker) const {
+    for (size_t item = worker; item < gapped_sides.size(); item += workers.count) {
+      const Attempt& attempt = attempts.items[sources[gapped_sides[item] / 2]];
+      Report& report = reports.items[gapped_sides[item] / 2];
+      const u32 s = gapped_sides[item] % 2;
+      const Extension& end = attempt.alignment.sides[s];
+      report.indels[s] = static_cast<u16>(trace_back(
+          side_of(attempt.alignment, attempt.read, s), end, reach_of(attempt, s),
+          workers.memory_of(worker), indels.subspan(report.first_indel[s], most_indels(end))));
+    }
+  }
+};
+
+}  // namespace warpwheel::detail

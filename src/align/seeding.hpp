@@ -1,0 +1,224 @@
+// Seeds: exact matches of pieces of a read, as rows of the FM-index.
+//
+// A seed ends every few bases, and grows to the left past its least length until it is rare or can
+// grow no further. So a repeat costs a bounded number of hits, and they are its likeliest copies.
+#pragma once
+
+#include "align/views.hpp"
+#include "backend/lists.hpp"
+
+namespace warpwheel::detail {
+
+struct Seed {
+  u64 first_row;
+  u32 rows;  // saturating
+  u32 read;
+  u16 begin;  // in the strand
+  u16 end;
+  bool is_reverse;
+};
+
+/// The seeds of one strand. They are followed by room for matches of the whole read with a
+/// mismatch.
+struct SeedPlan {
+  u32 seeds;
+  u32 near_matches;
+  u32 rare;  // a seed with this many rows or fewer grows no further
+
+  WW_INLINE SeedPlan(const ReadInfo& read, const Effort& effort)
+      : seeds(ceil_div<u32>(read.length - read.seed_length, read.seed_step) + 1),
+        near_matches(effort.is_thorough ? 32 : 4),
+        rare(max_of(effort.seed_hits, effort.hits / seeds)) {}
+
+  WW_INLINE u32 slots() const { return seeds + near_matches; }
+  /// A seed that could not grow rare gives a sample.
+  WW_INLINE u32 hits_of(const Seed& seed, const Effort& effort) const {
+    return seed.rows <= rare ? seed.rows : effort.is_thorough ? rare : rare / 2;
+  }
+};
+
+WW_INLINE void set_rows(Seed& seed, Rows rows) {
+  seed.first_row = rows.empty() ? 0 : rows.begin;
+  seed.rows = rows.empty() ? 0 : static_cast<u32>(min_of<u64>(rows.size(), ~0U));
+}
+
+WW_INLINE Rows prepend_base(const FmIndex& index, Rows rows, ReadBase base) {
+  return base.is_n() ? Rows{0, 0} : index.narrow(index.level(0), rows, base.code());
+}
+
+/// A search that has reached `begin` in its strand.
+struct SeedSearch {
+  Rows rows;
+  u32 begin;
+};
+
+/// Takes the first steps from the table, unless they would pass `least_begin`.
+WW_INLINE SeedSearch start_seed(const FmIndex& index, const Strand& strand, u32 end,
+                                u32 least_begin) {
+  if (end - least_begin < index.prefix_length) return {index.all_rows(), end};
+  u64 key = 0;
+  for (u32 i = end - index.prefix_length; i < end; ++i) {
+    if (strand[i].is_n()) return {{0, 0}, end};
+    key = key << 2 | strand[i].code();
+  }
+  const PackedRows entry = index.prefixes[key];
+  if (!entry.is_known()) return {index.all_rows(), end};
+  return {index.clamped(entry.rows()), end - index.prefix_length};
+}
+
+struct SeedStage {
+  FmIndex index;
+  Reads reads;
+  Effort effort;
+  Lists<Seed> seeds;
+
+  /// The seeds of one strand, and its near matches.
+  WW_INLINE Span<Seed> of_strand(u32 read, bool is_reverse) const {
+    const Span<Seed> all = seeds.of(read);
+    const u8 strands = reads.infos[read].strands;
+    if ((strands >> (is_reverse ? 1 : 0) & 1) == 0) return all.subspan(0, 0);
+    return strands != 3 ? all : all.subspan(is_reverse ? all.size() / 2 : 0, all.size() / 2);
+  }
+};
+
+struct CountSeeds {
+  Reads reads;
+  Effort effort;
+  WW_INLINE u32 operator()(u32 read) const {
+    const ReadInfo& info = reads.infos[read];
+    return info.strands == 0 ? 0 : count_ones(u32{info.strands}) * SeedPlan(info, effort).slots();
+  }
+};
+
+/// For each strand: packs its bases, and says where its seeds end. A free slot ends at 0.
+struct PlaceSeeds : SeedStage {
+  WW_INLINE void operator()(size_t item) const {
+    const auto read = static_cast<u32>(item / 2);
+    const Strand strand = reads.strand(read, item % 2 == 1);
+    for (u32 w = 0; w < strand.word_count(); ++w) {
+      ReadWord word{0, 0};
+      for (u32 i = min_of(strand.length, 32 * w + 32); i-- > 32 * w;)
+        word = {word.bases << 2 | strand[i].code(), word.known << 2 | (strand[i].is_n() ? 0 : 1)};
+      reads.words_of(read, strand.is_reverse)[w] = word;
+    }
+    const Span<Seed> own = of_strand(read, strand.is_reverse);
+    if (own.empty()) return;
+    const ReadInfo info = reads.infos[read];
+    const SeedPlan plan(info, effort);
+    for (u32 s = 0; s < own.size(); ++s) {
+      const u32 end = s >= plan.seeds ? 0
+                                      : info.length - min_of<u32>(s * info.seed_step,
+                                                                  info.length - info.seed_length);
+      own[s] = {0, 0, read, 0, static_cast<u16>(end), strand.is_reverse};
+    }
+  }
+};
+
+/// Searches `Lanes` seeds side by side, so that their reads overlap.
+template <int Lanes>
+struct SearchSeeds : SeedStage {
+  struct Lane {
+    Strand strand;
+    SeedSearch search;
+    u32 latest_begin;
+    u32 rare;
+  };
+
+  WW_INLINE void operator()(size_t group) const {
+    const size_t first = group * Lanes;
+    Array<Lane, Lanes> lanes;
+    u32 searching = 0;
+    for (u32 i = 0; i < Lanes && first + i < seeds.items.size(); ++i) {
+      const Seed& seed = seeds.items[first + i];
+      if (seed.end == 0) continue;
+      const ReadInfo& info = reads.infos[seed.read];
+      const Strand strand = reads.strand(seed.read, seed.is_reverse);
+      const u32 latest_begin = seed.end - info.seed_length;
+      lanes[i] = {strand, start_seed(index, strand, seed.end, latest_begin), latest_begin,
+                  SeedPlan(info, effort).rare};
+      searching |= 1U << i;
+    }
+    while (searching != 0) {
+      for (u32 i = 0; i < Lanes; ++i) {
+        if ((searching >> i & 1) == 0 || step(lanes[i])) continue;
+        searching ^= 1U << i;
+        set_rows(seeds.items[first + i], lanes[i].search.rows);
+        seeds.items[first + i].begin = static_cast<u16>(lanes[i].search.begin);
+      }
+    }
+  }
+
+  WW_INLINE bool step(Lane& lane) const {
+    constexpr u32 most_growth = 200;
+    SeedSearch& search = lane.search;
+    const bool is_long_enough = search.begin <= lane.latest_begin;
+    if (search.rows.empty() || search.begin == 0 ||
+        search.begin + most_growth <= lane.latest_begin ||
+        (is_long_enough && search.rows.size() <= lane.rare))
+      return false;
+    const Rows longer = prepend_base(index, search.rows, lane.strand[search.begin - 1]);
+    if (is_long_enough && longer.empty()) return false;
+    search = {longer, search.begin - 1};
+    index.prefetch_ranks(longer.begin);
+    index.prefetch_ranks(longer.end);
+    return true;
+  }
+};
+
+/// For each strand: the matches of the whole read with one mismatch, unless the seeds hold them
+/// all. The cheapest are kept.
+struct SearchNearMatches : SeedStage {
+  static constexpr u32 longest_read = 300;
+  Scoring scoring;
+
+  WW_INLINE void operator()(size_t item) const {
+    const auto read = static_cast<u32>(item / 2);
+    const Span<Seed> own = of_strand(read, item % 2 == 1);
+    if (own.empty() || reads.infos[read].length > longest_read) return;
+    const SeedPlan plan(reads.infos[read], effort);
+    const Strand strand = reads.strand(read, item % 2 == 1);
+    // The first seed that is complete and lies left of a mismatch has found its matches. So has the
+    // last seed, if that lies right of it.
+    const u32 from = own[0].rows <= plan.rare ? own[0].begin : 0;
+    u32 to = strand.length;
+    for (u32 s = 0; s < plan.seeds; ++s) {
+      if (own[s].rows <= plan.rare) to = own[s].end;
+    }
+    const Span<Seed> kept = own.subspan(plan.seeds, plan.near_matches);
+    Rows rows = index.all_rows();
+    for (u32 at = strand.length; from < to && at-- > from && !rows.empty();
+         rows = prepend_base(index, rows, strand[at])) {
+      for (u32 code = 0; code < 4 && at < to; ++code) {
+        if (strand[at].is_n() || strand[at].code() != code)
+          keep(finish(strand, prepend_base(index, rows, {static_cast<u8>(code)}), at), at, strand,
+               kept);
+      }
+    }
+    for (u32 k = 0; k < kept.size(); ++k) {
+      kept[k].begin = 0;
+      kept[k].end = static_cast<u16>(strand.length);
+    }
+  }
+
+  WW_INLINE Rows finish(const Strand& strand, Rows rows, u32 at) const {
+    while (at-- > 0 && !rows.empty()) rows = prepend_base(index, rows, strand[at]);
+    return rows;
+  }
+
+  /// Meanwhile a kept match's `begin` is the place of its mismatch.
+  WW_INLINE void keep(Rows rows, u32 at, const Strand& strand, Span<Seed> kept) const {
+    if (rows.empty()) return;
+    u32 worst = 0;
+    const auto cost = [&](const Seed& seed) {
+      return seed.rows == 0 ? -no_score : scoring.penalty(strand[seed.begin]);
+    };
+    for (u32 k = 1; k < kept.size(); ++k) {
+      if (cost(kept[k]) > cost(kept[worst])) worst = k;
+    }
+    if (scoring.penalty(strand[at]) >= cost(kept[worst])) return;
+    set_rows(kept[worst], rows);
+    kept[worst].begin = static_cast<u16>(at);
+  }
+};
+
+}  // namespace warpwheel::detail

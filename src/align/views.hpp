@@ -1,0 +1,107 @@
+// Reads and the reference, as the stages of alignment see them.
+#pragma once
+
+#include "align/aligner.hpp"
+
+namespace warpwheel::detail {
+
+constexpr u64 even_bits = 0x5555555555555555;
+
+/// A bijection that looks random.
+WW_INLINE u64 mix(u64 value) {
+  value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9;
+  value = (value ^ value >> 27) * 0x94D049BB133111EB;
+  return value ^ value >> 31;
+}
+
+/// 32 bases of a read, as in packed_bases.hpp.
+struct ReadWord {
+  u64 bases;
+  u64 known;  // the low bit of each that is no N
+};
+
+/// One strand of a read.
+struct Strand {
+  const ReadBase* bases;
+  const ReadWord* words;
+  u32 length;
+  bool is_reverse;
+
+  WW_INLINE ReadBase operator[](u32 i) const {
+    check_bounds(i < length);
+    return is_reverse ? ReadBase{static_cast<u8>(bases[length - 1 - i].byte ^ 3U)} : bases[i];
+  }
+  WW_INLINE u32 word_count() const { return ceil_div(length, 32U); }
+};
+
+struct Reads {
+  Span<const ReadInfo> infos;
+  Span<const ReadBase> bases;
+  Span<ReadWord> words;  // each read's forward strand, then its reverse
+  u32 origin;            // the first read's first_base
+
+  WW_INLINE ReadWord* words_of(u32 read, bool is_reverse) const {
+    const ReadInfo& info = infos[read];
+    return words.data() + (info.first_base - origin) / 16 +
+           (is_reverse ? ceil_div<u32>(info.length, 32) : 0);
+  }
+  WW_INLINE Strand strand(u32 read, bool is_reverse) const {
+    return {bases.data() + (infos[read].first_base - origin), words_of(read, is_reverse),
+            infos[read].length, is_reverse};
+  }
+};
+
+struct ReferenceView {
+  Span<const u64> bases;
+  Span<const Gap> gaps;
+  Span<const u64> record_starts;
+
+  WW_INLINE u32 record_at(u64 position) const {
+    return last_where(record_starts.size() - 1,
+                      [&](size_t r) { return record_starts[r] <= position; });
+  }
+  WW_INLINE u64 record_end(u32 record) const { return record_starts[record + 1] - 1; }
+
+  /// The number of gaps that end at or before a position.
+  WW_INLINE size_t gaps_before(u64 position) const {
+    return last_where(gaps.size() + 1,
+                      [&](size_t count) { return gaps[count - 1].end <= position; });
+  }
+  WW_INLINE bool is_n(u64 position) const {
+    const size_t next = gaps_before(position);
+    return next < gaps.size() && gaps[next].begin <= position;
+  }
+  WW_INLINE u32 count_ns(u64 begin, u64 end) const {
+    u32 count = 0;
+    for (size_t g = gaps_before(begin); g < gaps.size() && gaps[g].begin < end; ++g)
+      count += static_cast<u32>(min_of(end, gaps[g].end) - max_of(begin, gaps[g].begin));
+    return count;
+  }
+
+  /// The 32 bases from a position, which may lie outside the text. There and for N they mean
+  /// nothing.
+  WW_INLINE u64 word_at(i64 position) const {
+    const auto word = [&](i64 i) { return static_cast<u64>(i) < bases.size() ? bases[i] : 0; };
+    const u32 shift = static_cast<u32>(position & 31) * 2;
+    return word(position >> 5) >> shift | word((position >> 5) + 1) << 1 << (63 - shift);
+  }
+};
+
+/// The low bit of each base that the read shares with the reference.
+WW_INLINE u64 equal_bases(const ReadWord& read, u64 reference) {
+  const u64 difference = read.bases ^ reference;
+  return ~(difference | difference >> 1) & read.known;
+}
+
+/// Calls visit(i, equal_bases) for the 32 places of the read's word from `position` on.
+template <class Visit>
+WW_INLINE void for_diagonals(const ReadWord& read, const ReferenceView& reference, i64 position,
+                             Visit visit) {
+  const u64 low = reference.word_at(position);
+  const u64 high = reference.word_at(position + 32);
+  WW_UNROLL
+  for (u32 i = 0; i < 32; ++i)
+    visit(i, equal_bases(read, low >> 2 * i | high << 1 << (63 - 2 * i)));
+}
+
+}  // namespace warpwheel::detail

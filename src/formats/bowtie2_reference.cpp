@@ -1,0 +1,142 @@
+#include "formats/bowtie2_reference.hpp"
+
+#include <filesystem>
+
+#include "io/input_file.hpp"
+#include "text/packed_bases.hpp"
+#include "warpwheel/device.hpp"
+#include "warpwheel/error.hpp"
+
+namespace warpwheel::detail::bowtie2 {
+namespace {
+
+class FieldReader {
+ public:
+  FieldReader(const std::string& path, size_t word_bytes) : file_(path), word_bytes_(word_bytes) {}
+
+  void require(bool holds) const {
+    if (!holds)
+      throw InvalidData(
+          file_.name() +
+          ": the bowtie2 index is damaged or cut short, or its files do not belong together");
+  }
+  std::span<const u8> bytes(u64 count) {
+    const std::span<const u8> taken = file_.take(count);
+    require(taken.size() == count);
+    return taken;
+  }
+  u64 number(size_t size) {
+    u64 value = 0;
+    std::memcpy(&value, bytes(size).data(), size);
+    return value;
+  }
+  /// No count or length is as large as a text may be, so sums of a few do not overflow.
+  u64 word() {
+    const u64 value = number(word_bytes_);
+    require(value < max_text_length);
+    return value;
+  }
+  std::string_view rest() { return as_text(file_.take(std::numeric_limits<size_t>::max())); }
+
+ private:
+  InputFile file_;
+  size_t word_bytes_;
+};
+
+/// Sets the headers and the letters' offsets. Returns the length of the index's text.
+u64 read_records(FieldReader& file, size_t word_bytes, Sequences& records) {
+  file.require(file.number(4) == 1);
+  const u64 length = file.word();
+  const u64 line_rate = file.number(4);
+  file.bytes(8);
+  const u64 ftab_chars = file.number(4);
+  file.bytes(4);
+  file.require(line_rate >= 6 && line_rate <= 16 && ftab_chars <= 16);
+  const u64 count = file.word();
+  for (u64 r = 0, end = 0; r < count; ++r) {
+    file.require((end += file.word()) < max_text_length);
+    records.letters.add_end(end);
+  }
+  file.bytes(3 * file.word() * word_bytes);
+  const u64 side_bytes = u64{1} << line_rate;
+  file.bytes(ceil_div(length + 1, 4 * (side_bytes - 4 * word_bytes)) * side_bytes);
+  file.bytes((7 + (u64{1} << (2 * ftab_chars)) + 2 * ftab_chars) * word_bytes);
+  std::string_view names = file.rest();
+  for (u64 r = 0; r < count; ++r) {
+    const size_t end = names.find('\n');
+    file.require(end != std::string_view::npos);
+    records.headers.text.append(bytes_of_text(names.substr(0, end)));
+    records.headers.add_end(records.headers.text.size());
+    names.remove_prefix(end + 1);
+  }
+  return length;
+}
+
+/// Some N, and then some bases.
+struct Stretch {
+  u64 target;
+  u64 gaps;
+  u64 source;
+  u64 bases;
+};
+
+std::vector<Stretch> read_stretches(FieldReader& file, std::span<const u64> offsets, u64 length) {
+  constexpr u64 piece = 1 << 20;
+  std::vector<Stretch> stretches;
+  file.require(file.number(4) == 1);
+  u64 target = 0;
+  u64 source = 0;
+  size_t records = 0;
+  for (u64 entries = file.word(); entries > 0; --entries) {
+    u64 gaps = file.word();
+    u64 bases = file.word();
+    if (file.number(1) != 0)
+      file.require(records + 1 < offsets.size() && offsets[records++] == target);
+    file.require(target + gaps + bases <= offsets[records] && source + bases <= length);
+    while (gaps + bases != 0) {
+      const Stretch stretch{target, min_of(gaps, piece), source,
+                            gaps > piece ? 0 : min_of(bases, piece)};
+      stretches.push_back(stretch);
+      target += stretch.gaps + stretch.bases;
+      source += stretch.bases;
+      gaps -= stretch.gaps;
+      bases -= stretch.bases;
+    }
+  }
+  file.require(target == offsets.back() && source == length);
+  return stretches;
+}
+
+}  // namespace
+
+std::optional<std::string> find_ending(const std::string& prefix) {
+  for (const char* ending : {".bt2", ".bt2l"}) {
+    std::error_code error;
+    if (std::filesystem::exists(prefix + ".1" + ending, error)) return ending;
+  }
+  return std::nullopt;
+}
+
+Sequences read_reference(const std::string& prefix, const std::string& ending, ThreadPool& pool) {
+  const size_t word_bytes = ending == ".bt2" ? sizeof(u32) : sizeof(u64);
+  FieldReader head(prefix + ".1" + ending, word_bytes);
+  FieldReader entries(prefix + ".3" + ending, word_bytes);
+  FieldReader packed(prefix + ".4" + ending, word_bytes);
+  Sequences records;
+  const u64 length = read_records(head, word_bytes, records);
+  const std::vector<Stretch> stretches = read_stretches(entries, records.letters.offsets(), length);
+  const std::string_view bases = packed.rest();
+  packed.require(bases.size() == ceil_div<u64>(length, 4));
+  records.letters.text.extend(records.letters.offsets().back());
+  const std::span<char> letters = records.letters.text.as<char>();
+  for_ranges(pool, stretches.size(), stretches.size() / 4096 + 1, [&](size_t begin, size_t end) {
+    for (const Stretch& stretch : std::span(stretches).subspan(begin, end - begin)) {
+      std::ranges::fill(letters.subspan(stretch.target, stretch.gaps), 'N');
+      unpack_letters(bytes_of_text(bases).data(), stretch.source,
+                     letters.subspan(stretch.target + stretch.gaps, stretch.bases));
+    }
+  });
+  return records;
+}
+
+}  // namespace warpwheel::detail::bowtie2

@@ -1,0 +1,303 @@
+#include "formats/sam.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "backend/host_loops.hpp"
+#include "formats/sam_edits.hpp"
+#include "io/byte_source.hpp"
+#include "io/quoting.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+enum Flag : u32 {
+  paired = 0x1,
+  proper = 0x2,
+  unaligned = 0x4,
+  mate_unaligned = 0x8,
+  reverse = 0x10,
+  mate_reverse = 0x20,
+  first_mate = 0x40,
+  second_mate = 0x80,
+  secondary = 0x100,
+};
+
+constexpr u32 unknown_quality = 255;
+
+size_t first_blank(std::string_view text) {
+  return std::ranges::find_if(text, [](u8 c) { return c <= ' '; }) - text.begin();
+}
+
+/// As in 1:N:0:ACGT.
+bool is_illumina_comment(std::string_view comment) {
+  comment = comment.substr(0, first_blank(comment));
+  return comment.size() > 5 && (comment[0] == '1' || comment[0] == '2') && comment[1] == ':' &&
+         (comment[2] == 'N' || comment[2] == 'Y') && comment[3] == ':' &&
+         std::ranges::count(comment, ':') == 3;
+}
+
+/// The letter of a ReadBase, without a branch or a table.
+char letter_of(u8 byte) {
+  const auto when = [](bool holds, u8 value) {
+    return static_cast<u8>(-static_cast<u8>(holds) & value);
+  };
+  const u8 code = byte & 3;
+  const u8 known =
+      'A' + when(code == 1, 'C' - 'A') + when(code == 2, 'G' - 'A') + when(code == 3, 'T' - 'A');
+  return static_cast<char>(when(byte < ReadBase::unknown, known) |
+                           when(byte >= ReadBase::unknown, 'N'));
+}
+
+}  // namespace
+
+class SamFormat::Writer {
+ public:
+  Writer(const SamFormat& format, const AlignedPart& part, TextBuffer& text)
+      : index_(format.index_),
+        policy_(format.policy_),
+        options_(format.options_),
+        part_(part),
+        text_(text) {}
+
+  void add_single(size_t i) { add_own_reports(i, nullptr); }
+
+  void add_pair(size_t i) {
+    if (outcome(i).pairing != Pairing::none) {
+      for (u32 k = 0; k < outcome(i).reports; ++k) {
+        add_record(i, report(i, k), report(i + 1, k), k);
+        add_record(i + 1, report(i + 1, k), report(i, k), k);
+      }
+      return;
+    }
+    const size_t leader = outcome(i).reports == 0 && outcome(i + 1).reports != 0 ? i + 1 : i;
+    const size_t other = 2 * i + 1 - leader;
+    add_own_reports(leader, report(other, 0));
+    add_own_reports(other, report(leader, 0));
+  }
+
+  void prefetch_reference(size_t i) const {
+    if (const Report* const first = i < part_.size() ? report(i, 0) : nullptr) {
+      prefetch(&index_.bases[first->alignment.begin() / 32]);
+      prefetch(&index_.bases[first->alignment.end() / 32]);
+    }
+  }
+
+ private:
+  const Outcome& outcome(size_t i) const { return part_.aligned.outcomes[i]; }
+  const Report* report(size_t i, u32 k) const {
+    return k < outcome(i).reports ? &part_.aligned.reports[outcome(i).first_report + k] : nullptr;
+  }
+  size_t mate_of(size_t i) const { return part_.read(i).role == Role::first_mate ? i + 1 : i - 1; }
+  u64 position_of(const Report& own) const {
+    return own.alignment.begin() - index_.record_starts[own.alignment.record] + 1;
+  }
+
+  void add_own_reports(size_t i, const Report* mate) {
+    for (u32 k = 0; k < max_of(outcome(i).reports, 1U); ++k) add_record(i, report(i, k), mate, k);
+  }
+
+  /// `own` and `mate` are null if they are not aligned.
+  void add_record(size_t i, const Report* own, const Report* mate, u32 k) {
+    if (own == nullptr && !options_.unaligned) return;
+    const Read& read = part_.read(i);
+    const bool is_reverse = own != nullptr && own->alignment.is_reverse;
+    orient_letters(i, is_reverse);
+    add_name(read);
+    text_.add('\t', flags_of(i, own, mate) | (k != 0 ? secondary : 0U), '\t');
+    const Report* const place = own != nullptr ? own : mate;
+    place != nullptr
+        ? text_.add(index_.name(place->alignment.record), '\t', position_of(*place), '\t')
+        : text_.add("*\t0\t");
+    if (own != nullptr) {
+      edits_.describe(*own, part_.aligned.indels, letters_, index_, options_.match_operators);
+      text_.add(k != 0 ? unknown_quality : quality_of(i, *own, mate), '\t',
+                as_text(edits_.cigar.bytes()), '\t');
+    } else {
+      text_.add("0\t*\t");
+    }
+    if (read.role == Role::single || place == nullptr) {
+      text_.add("*\t0\t0\t");
+    } else {
+      const Report& next = mate != nullptr ? *mate : *own;
+      const bool is_together = next.alignment.record == place->alignment.record;
+      text_.add(is_together ? "=" : index_.name(next.alignment.record), '\t', position_of(next),
+                '\t',
+                is_together && outcome(i).pairing != Pairing::none
+                    ? fragment_length(i, place->alignment, next.alignment)
+                    : 0,
+                '\t');
+    }
+    letters_.empty() || (k != 0 && !options_.secondary_sequences) ? text_.add("*\t*")
+                                                                  : add_bases(read, is_reverse);
+    add_tags(i, own, mate);
+  }
+
+  void orient_letters(size_t i, bool is_reverse) {
+    const ReadInfo& info = part_.info(i);
+    const auto bytes = part_.batch.bases.bytes().subspan(info.first_base, info.length);
+    letters_.resize(bytes.size());
+    if (is_reverse) {
+      std::transform(bytes.rbegin(), bytes.rend(), letters_.data(),
+                     [](u8 byte) { return letter_of(byte ^ 3); });
+    } else {
+      std::transform(bytes.begin(), bytes.end(), letters_.data(),
+                     [](u8 byte) { return letter_of(byte); });
+    }
+  }
+
+  void add_bases(const Read& read, bool is_reverse) {
+    text_.add(letters_, '\t');
+    char* const next = text_.room(letters_.size());
+    const auto as_phred33 = [shift = part_.batch.lowest_quality - '!'](char c) {
+      return static_cast<char>(c - shift);
+    };
+    const std::string_view own = read.qualities;
+    text_.advance_to(own.empty()  ? std::fill_n(next, letters_.size(), 'I')
+                     : is_reverse ? std::transform(own.rbegin(), own.rend(), next, as_phred33)
+                                  : std::transform(own.begin(), own.end(), next, as_phred33));
+  }
+
+  void add_name(const Read& read) {
+    constexpr size_t longest = 254;
+    std::string_view name =
+        options_.whole_names ? read.header : read.header.substr(0, first_blank(read.header));
+    if (read.role != Role::single && name.size() >= 2 && name[name.size() - 2] == '/' &&
+        name.back() >= '1' && name.back() <= '3')
+      name.remove_suffix(2);
+    name = name.substr(0, longest);
+    if (name.empty()) return text_.add(read.number);
+    text_.advance_to(std::transform(name.begin(), name.end(), text_.room(name.size()),
+                                    [](u8 c) { return max_of<u8>(c, ' '); }));
+  }
+
+  u32 flags_of(size_t i, const Report* own, const Report* mate) const {
+    const u32 flags = own == nullptr ? unaligned : own->alignment.is_reverse ? reverse : 0U;
+    const Role role = part_.read(i).role;
+    if (role == Role::single) return flags;
+    return flags | paired | (role == Role::first_mate ? first_mate : second_mate) |
+           (outcome(i).pairing == Pairing::concordant ? proper : 0U) |
+           (mate == nullptr              ? mate_unaligned
+            : mate->alignment.is_reverse ? mate_reverse
+                                         : 0U);
+  }
+
+  u32 quality_of(size_t i, const Report& own, const Report* mate) const {
+    const i32 second = policy_.knows_second() ? outcome(i).second : no_score;
+    if (policy_.reports_several() && second == no_score) return unknown_quality;
+    const ReadInfo& info = part_.info(i);
+    if (outcome(i).pairing == Pairing::none)
+      return policy_.mapping_quality(own.alignment.score(), second, info.min_score, info.length);
+    const ReadInfo& other = part_.info(mate_of(i));
+    return policy_.mapping_quality(i64{own.alignment.score()} + mate->alignment.score(), second,
+                                   i64{info.min_score} + other.min_score,
+                                   info.length + other.length);
+  }
+
+  i64 fragment_length(size_t i, const Alignment& own, const Alignment& mate) const {
+    const auto left = [&](const Alignment& a) {
+      return static_cast<i64>(a.begin()) - (options_.lengths_count_clips ? a.read_begin() : 0);
+    };
+    const auto right = [&](const Alignment& a, size_t read) {
+      return static_cast<i64>(a.end()) +
+             (options_.lengths_count_clips ? part_.info(read).length - a.read_end() : 0);
+    };
+    const i64 length =
+        max_of(right(own, i), right(mate, mate_of(i))) - min_of(left(own), left(mate));
+    const bool is_first = part_.read(i).role == Role::first_mate;
+    const bool leads = left(own) != left(mate)             ? left(own) < left(mate)
+                       : own.is_reverse != mate.is_reverse ? mate.is_reverse
+                                                           : is_first != own.is_reverse;
+    return leads ? length : -length;
+  }
+
+  void add_tags(size_t i, const Report* own, const Report* mate) {
+    const Read& read = part_.read(i);
+    const Pairing pairing = outcome(i).pairing;
+    if (own != nullptr) {
+      text_.add("\tAS:i:", own->alignment.score());
+      if (outcome(i).other_score != no_score && policy_.knows_second() &&
+          (read.role == Role::single || pairing == Pairing::concordant))
+        text_.add("\tXS:i:", outcome(i).other_score);
+      text_.add("\tXN:i:", edits_.reference_ns, "\tXM:i:", edits_.mismatches,
+                "\tXO:i:", edits_.gaps, "\tXG:i:", edits_.gapped_bases,
+                "\tNM:i:", edits_.mismatches + edits_.gapped_bases,
+                "\tMD:Z:", as_text(edits_.md.bytes()));
+      if (pairing != Pairing::none) text_.add("\tYS:i:", mate->alignment.score());
+    }
+    text_.add("\tYT:Z:", std::string_view(read.role == Role::single        ? "UU"
+                                          : pairing == Pairing::concordant ? "CP"
+                                          : pairing == Pairing::discordant ? "DP"
+                                                                           : "UP",
+                                          2));
+    if (part_.info(i).strands == 0) {
+      const std::string_view filter =
+          policy_.filter_of(letters_.size(), std::ranges::count(letters_, 'N'));
+      if (!filter.empty()) text_.add("\tYF:Z:", filter);
+    }
+    if (!options_.read_group.empty()) text_.add("\tRG:Z:", options_.read_group);
+    if (options_.appends_comments) {
+      const std::string_view comment =
+          read.header.substr(min_of(read.header.size(), first_blank(read.header) + 1));
+      if (!comment.empty()) text_.add('\t', is_illumina_comment(comment) ? "BC:Z:" : "", comment);
+    }
+    text_.add('\n');
+  }
+
+  const IndexContents& index_;
+  const AlignPolicy& policy_;
+  const SamOptions& options_;
+  const AlignedPart& part_;
+  TextBuffer& text_;
+  std::string letters_;
+  Edits edits_;
+};
+
+SamFormat::SamFormat(const IndexContents& index, const AlignPolicy& policy,
+                     const SamOptions& options)
+    : index_(index), policy_(policy), options_(options) {}
+
+void SamFormat::require_valid(const SamOptions& options) {
+  const auto is_plain = [](std::string_view text) {
+    return std::ranges::none_of(text, [](u8 c) { return c < ' '; });
+  };
+  if (!is_plain(options.read_group))
+    throw InvalidArgument("--rg-id holds a tab, a line end or the like: " +
+                          printable(options.read_group));
+  for (const std::string& field : options.read_group_fields) {
+    if (!is_plain(field) || field.find(':') != 2)
+      throw InvalidArgument("--rg takes one field, such as SM:sample, and not " + printable(field));
+  }
+}
+
+std::string SamFormat::header() const {
+  if (!options_.header) return {};
+  std::string text = "@HD\tVN:1.5\tSO:unsorted\tGO:query\n";
+  for (u64 r = 0; r < index_.records() && options_.sequence_lines; ++r) {
+    // SAM has no sequence of length 0.
+    if (index_.length(r) != 0)
+      text += fmt::format("@SQ\tSN:{}\tLN:{}\n", index_.name(r), index_.length(r));
+  }
+  if (!options_.read_group.empty()) {
+    text += "@RG\tID:" + options_.read_group;
+    for (const std::string& field : options_.read_group_fields) text += '\t' + field;
+    text += '\n';
+  }
+  return text + fmt::format("@PG\tID:warpwheel\tPN:warpwheel\tVN:{}\tCL:\"{}\"\n", version(),
+                            printable(options_.command_line));
+}
+
+void SamFormat::add_records(const AlignedPart& part, size_t begin, size_t end,
+                            TextBuffer& text) const {
+  run_tuned([&] {
+    Writer writer(*this, part, text);
+    for (size_t i = begin; i < end; ++i) {
+      writer.prefetch_reference(i + 6);
+      if (part.read(i).role == Role::single) writer.add_single(i);
+      if (part.read(i).role == Role::first_mate) writer.add_pair(i);
+    }
+  });
+}
+
+}  // namespace warpwheel::detail

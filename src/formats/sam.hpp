@@ -1,0 +1,40 @@
+// Alignments as bowtie2 writes them in SAM.
+#pragma once
+
+#include "align/read_batch.hpp"
+#include "io/text_output.hpp"
+
+namespace warpwheel::detail {
+
+/// Some reads of a batch, from `first` on, with their results.
+struct AlignedPart {
+  const ReadBatch& batch;
+  size_t first;
+  const AlignedReads& aligned;
+
+  size_t size() const { return aligned.outcomes.size(); }
+  const Read& read(size_t i) const { return batch.reads[first + i]; }
+  const ReadInfo& info(size_t i) const { return batch.infos[first + i]; }
+};
+
+class SamFormat {
+ public:
+  /// All outlive it.
+  SamFormat(const IndexContents& index, const AlignPolicy& policy, const SamOptions& options);
+
+  /// @throw InvalidArgument
+  static void require_valid(const SamOptions& options);
+
+  std::string header() const;
+  /// Of the reads and pairs that start from `begin` up to `end`.
+  void add_records(const AlignedPart& part, size_t begin, size_t end, TextBuffer& text) const;
+
+ private:
+  class Writer;
+
+  const IndexContents& index_;
+  const AlignPolicy& policy_;
+  const SamOptions& options_;
+};
+
+}  // namespace warpwheel::detail

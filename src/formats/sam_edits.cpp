@@ -1,0 +1,86 @@
+#include "formats/sam_edits.hpp"
+
+#include <algorithm>
+
+namespace warpwheel::detail {
+namespace {
+
+bool match(char read, char reference) { return read == reference && read != 'N'; }
+
+}  // namespace
+
+void Edits::slide_gaps_left(std::string_view letters, u32 first) {
+  // A base of the read faces the reference's at its offset plus `shift`.
+  i64 shift = -i64{first};
+  u32 earliest = first + 1;
+  for (Indel& indel : indels_) {
+    const u32 inserted = max_of(-indel.length, 0);
+    const u32 deleted = max_of(indel.length, 0);
+    for (u32& at = indel.offset;
+         at > earliest && match(letters[at - 1], reference_[at - 1 + shift]) &&
+         match(letters[at - 1 + inserted], reference_[at - 1 + shift + deleted]);)
+      --at;
+    shift += indel.length;
+    earliest = indel.offset + inserted + 1;
+  }
+}
+
+void Edits::compare(std::string_view letters, const char* reference, bool has_match_operators) {
+  if (letters.empty()) return;
+  if (!has_match_operators) cigar.add(letters.size(), 'M');
+  for (size_t at = 0; at < letters.size();) {
+    const size_t first = at;
+    while (reference_ns == 0 && at + 8 <= letters.size() &&
+           std::memcmp(&letters[at], reference + at, 8) == 0)
+      at += 8;
+    while (at < letters.size() && match(letters[at], reference[at])) ++at;
+    if (has_match_operators && at != first) cigar.add(at - first, '=');
+    unbroken_ += at - first;
+    const size_t first_mismatch = at;
+    for (; at < letters.size() && !match(letters[at], reference[at]); ++at)
+      md.add(std::exchange(unbroken_, 0), reference[at]);
+    if (has_match_operators && at != first_mismatch) cigar.add(at - first_mismatch, 'X');
+    mismatches += at - first_mismatch;
+  }
+}
+
+void Edits::describe(const Report& report, std::span<const Indel> all_indels,
+                     std::string_view letters, const IndexContents& index,
+                     bool has_match_operators) {
+  const Alignment& alignment = report.alignment;
+  reference_.resize(alignment.end() - alignment.begin());
+  reference_ns = index.unpack(alignment.begin(), reference_);
+  indels_.clear();
+  for (u32 side = 0; side < 2; ++side) {
+    if (report.indels[side] != 0)
+      std::ranges::copy(all_indels.subspan(report.first_indel[side], report.indels[side]),
+                        std::back_inserter(indels_));
+  }
+  slide_gaps_left(letters, alignment.read_begin());
+  cigar.clear();
+  md.clear();
+  mismatches = gapped_bases = unbroken_ = 0;
+  gaps = indels_.size();
+  u32 at = alignment.read_begin();
+  const char* facing = reference_.data();
+  if (at != 0) cigar.add(at, 'S');
+  for (const Indel& indel : indels_) {
+    compare(letters.substr(at, indel.offset - at), facing, has_match_operators);
+    facing += indel.offset - at;
+    at = indel.offset;
+    const u32 length = std::abs(indel.length);
+    gapped_bases += length;
+    cigar.add(length, indel.length > 0 ? 'D' : 'I');
+    if (indel.length > 0) {
+      md.add(std::exchange(unbroken_, 0), '^', std::string_view(facing, length));
+      facing += length;
+    } else {
+      at += length;
+    }
+  }
+  compare(letters.substr(at, alignment.read_end() - at), facing, has_match_operators);
+  md.add(unbroken_);
+  if (alignment.read_end() != letters.size()) cigar.add(letters.size() - alignment.read_end(), 'S');
+}
+
+}  // namespace warpwheel::detail

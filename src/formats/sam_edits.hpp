@@ -1,0 +1,36 @@
+// How a read differs from the reference where it is aligned: SAM's CIGAR, MD and counts.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "align/aligner.hpp"
+#include "io/text_output.hpp"
+
+namespace warpwheel::detail {
+
+/// Keeps its buffers from one alignment to the next.
+class Edits {
+ public:
+  /// `letters` is the whole read on the reference's strand, of A, C, G, T and N.
+  void describe(const Report& report, std::span<const Indel> all_indels, std::string_view letters,
+                const IndexContents& index, bool has_match_operators);
+
+  TextBuffer cigar;
+  TextBuffer md;
+  u32 reference_ns = 0;
+  u32 mismatches = 0;
+  u32 gaps = 0;
+  u32 gapped_bases = 0;
+
+ private:
+  void slide_gaps_left(std::string_view letters, u32 first);
+  /// Of as many bases of each, which face each other.
+  void compare(std::string_view letters, const char* reference, bool has_match_operators);
+
+  std::string reference_;
+  std::vector<Indel> indels_;
+  u32 unbroken_ = 0;  // matches since MD's last event
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,215 @@
+// align, from files to SAM. While one batch is aligned, the next is read and the last is written.
+#include "formats/align_summary.hpp"
+#include "io/host.hpp"
+#include "jobs/align_index.hpp"
+#include "jobs/file_job.hpp"
+#include "jobs/index_state.hpp"
+#include "jobs/read_copies.hpp"
+#include "jobs/read_input.hpp"
+
+namespace warpwheel {
+
+using namespace detail;
+
+namespace {
+
+/// Aligning a base takes the CPU about as long as sorting this many symbols.
+constexpr u64 symbols_per_base = 4;
+
+std::vector<std::string> paths_of(std::span<const ReadSource> sources) {
+  std::vector<std::string> paths;
+  for (const ReadSource& source : sources) {
+    if (source.format == ReadSource::Format::given) continue;
+    paths.push_back(source.path);
+    if (source.mates_path) paths.push_back(*source.mates_path);
+  }
+  return paths;
+}
+
+std::vector<std::string> joined(std::vector<std::string> first,
+                                const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+u64 bases_per_batch(const Options& options) {
+  constexpr u64 usual = u64{64} << 20;
+  return std::clamp<u64>(memory_budget(options).value_or(64 * usual) / 64, 1 << 16, usual);
+}
+
+class AlignJob {
+ public:
+  AlignJob(const std::string& index, const std::vector<ReadSource>& sources,
+           const std::string& output, const AlignFileOptions& format, const Options& options)
+      : format_(format),
+        options_(options),
+        policy_(format.aligning),
+        read_paths_(paths_of(sources)),
+        index_source_(index),
+        outputs_(joined(read_paths_, index_source_.paths())),
+        file_(*outputs_.open(output)),
+        gpu_start_(options),
+        clock_(stats_, options),
+        reading_pool_(thread_count(options.threads)),
+        writing_pool_(reading_pool_.size()),
+        copies_(format, outputs_, writing_pool_),
+        input_(sources, format.reading, copies_.is_wanted(), reading_pool_),
+        summary_(policy_),
+        batch_bases_(bases_per_batch(options)) {
+    policy_.settings.wants_checksums = format.checksums;
+    stats_.device = {Device::Kind::cpu};
+    stats_.threads = reading_pool_.size();
+  }
+
+  Stats run() {
+    if (!read_paths_.empty()) require_readable(read_paths_);
+    require_device(options_);
+    if (policy_.has_positive_minimum())
+      warn(options_, "no end-to-end score is above 0, so a higher --score-min counts as 0");
+    gpu_start_.expect(std::max(known_bytes(read_paths_) * symbols_per_base / 3,
+                               known_bytes(index_source_.paths()) / 4));
+    auto next = read_next();
+    clock_.stage("load index");
+    const Index index = index_source_.open(options_, writing_pool_);
+    const IndexContents& contents = contents_of(index);
+    const SamFormat sam(contents, policy_, format_.sam);
+    TextOutput text = start_output(sam);
+    std::future<void> written;
+    for (;;) {
+      clock_.stage("read");
+      const std::shared_ptr<const ReadBatch> batch = next.get();
+      if (!batch) break;
+      next = read_next();
+      for (size_t first = 0, count = 0; first < batch->reads.size(); first += count) {
+        const auto aligned = std::make_shared<AlignedReads>();
+        count = align_some(contents, *batch, first, *aligned);
+        clock_.stage("write");
+        if (written.valid()) written.get();
+        written = beside_unless_alone(writing_pool_, [&, batch, first, aligned] {
+          write({*batch, first, *aligned}, sam, text);
+        });
+      }
+    }
+    clock_.stage("write");
+    if (placement_) placement_->describe(stats_);
+    placement_.reset();
+    if (written.valid()) written.get();
+    return finish();
+  }
+
+ private:
+  std::future<std::shared_ptr<const ReadBatch>> read_next() {
+    return beside_unless_alone(reading_pool_, [this]() -> std::shared_ptr<const ReadBatch> {
+      const std::shared_ptr<ReadBatch> batch = input_.read(batch_bases_);
+      if (batch) batch->encode(policy_, reading_pool_);
+      return batch;
+    });
+  }
+
+  TextOutput start_output(const SamFormat& sam) {
+    if (!format_.make_encoder) {
+      file_.hold(bytes_of_text(sam.header()));
+      return {file_, writing_pool_};
+    }
+    encoder_ = format_.make_encoder(file_.descriptor(), writing_pool_.size());
+    encoder_->write_header(sam.header());
+    return {[this](std::span<const u8> bytes) {
+              encoder_->write(bytes);
+              return OutputFile::Room();
+            },
+            writing_pool_};
+  }
+
+  /// The first batch shows whether the job repays a GPU.
+  void start_device(const IndexContents& index, const ReadBatch& batch) {
+    clock_.stage("start");
+    const u64 bases = std::max(batch.bases.size() * (batch.bases.size() < batch_bases_ / 2 ? 1 : 8),
+                               known_bytes(read_paths_) / 3);
+    const size_t index_bytes = index.bytes();
+    const size_t working = std::min(bases, 2 * batch_bases_) * 48 + (size_t{32} << 20);
+    const size_t least = 2 * least_align_bytes;
+    const u64 length = bases * symbols_per_base;
+    placement_.emplace(Demand{length - std::min<u64>(length, index_bytes / 64),
+                              {least, std::min<size_t>(working, size_t{256} << 20) +
+                                          8 * cpu_bytes_per_thread * stats_.threads},
+                              {least, index_bytes + working},
+                              index_bytes},
+                       options_);
+    placement_->describe(stats_);
+    clock_.stage("upload index");
+    placement_->engine_for({}).aligner().load(
+        index, std::clamp<size_t>(stats_.storage_bytes / 8, least_align_bytes, working));
+  }
+
+  size_t align_some(const IndexContents& index, const ReadBatch& batch, size_t first,
+                    AlignedReads& aligned) {
+    if (!placement_) start_device(index, batch);
+    clock_.stage("align");
+    const size_t count = placement_->engine_for({}).aligner().align_some(batch.request_from(first),
+                                                                         policy_.settings, aligned);
+    stats_.length += count;
+    sums_ = {sums_.seeds + aligned.checksums.seeds, sums_.hits + aligned.checksums.hits,
+             sums_.scores + aligned.checksums.scores,
+             sums_.alignments + aligned.checksums.alignments};
+    return count;
+  }
+
+  void write(const AlignedPart& part, const SamFormat& sam, TextOutput& output) {
+    summary_.add(part);
+    const size_t grain = std::max<size_t>(
+        2, 1024 * part.size() / std::max(part.size(), part.aligned.reports.size()));
+    output.write(
+        part.size(),
+        [&](size_t begin, size_t end, TextBuffer& text) {
+          sam.add_records(part, begin, end, text);
+          if (encoder_) text.assign(encoder_->encode(as_text(text.bytes())));
+        },
+        grain);
+    copies_.write(part);
+  }
+
+  Stats finish() {
+    if (encoder_) encoder_->finish();
+    outputs_.commit();
+    clock_.stop();
+    if (format_.checksums) {
+      stats_.checksums = {{"seed ranges", sums_.seeds},
+                          {"located hits", sums_.hits},
+                          {"scores", sums_.scores},
+                          {"alignments", sums_.alignments}};
+    }
+    if (format_.on_summary) format_.on_summary(summary_.text());
+    return stats_;
+  }
+
+  const AlignFileOptions& format_;
+  const Options& options_;
+  AlignPolicy policy_;
+  std::vector<std::string> read_paths_;
+  IndexSource index_source_;
+  OutputSet outputs_;
+  OutputFile& file_;
+  EarlyGpuStart gpu_start_;
+  Stats stats_;
+  StageClock clock_;
+  ThreadPool reading_pool_;
+  ThreadPool writing_pool_;
+  ReadCopies copies_;
+  ReadInput input_;
+  AlignSummary summary_;
+  u64 batch_bases_;
+  std::unique_ptr<SamEncoder> encoder_;
+  std::optional<Placement> placement_;
+  StageChecksums sums_{};
+};
+
+}  // namespace
+
+Stats align_file(const std::string& index, const std::vector<ReadSource>& reads,
+                 const std::string& output, const AlignFileOptions& format,
+                 const Options& options) {
+  SamFormat::require_valid(format.sam);
+  return AlignJob(index, reads, output, format, options).run();
+}
+
+}  // namespace warpwheel

@@ -1,0 +1,122 @@
+#include "jobs/align_index.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <filesystem>
+
+#include "formats/bowtie2_reference.hpp"
+#include "formats/wwi.hpp"
+#include "io/quoting.hpp"
+#include "io/sequence_reader.hpp"
+#include "jobs/index_state.hpp"
+#include "text/joined_records.hpp"
+#include "text/packed_bases.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_file(const std::string& path) {
+  std::error_code error;
+  return fs::exists(path, error) && !fs::is_directory(path, error);
+}
+
+bool names_an_index(const std::string& name) {
+  return is_file(name) || is_file(name + ".wwi") || bowtie2::find_ending(name);
+}
+
+bool holds(const IndexContents& index, std::span<const NamedSequence> records, ThreadPool& pool) {
+  if (index.fm.is_dna == 0 || index.records() != records.size()) return false;
+  JoinedRecords joined;
+  for (size_t r = 0; r < records.size(); ++r) {
+    if (index.name(r) != records[r].name || index.length(r) != records[r].letters.size())
+      return false;
+    joined.add(records[r].letters.size());
+  }
+  std::atomic<bool> differs = false;
+  joined.for_parts(pool, [&](size_t r, u64 offset, u64 count) {
+    std::array<char, 8192> stored;
+    for (u64 done = 0; done < count && !differs; done += stored.size()) {
+      const std::string_view given =
+          records[r].letters.substr(offset + done, min_of<u64>(stored.size(), count - done));
+      index.unpack(joined.start(r) + offset + done, {stored.data(), given.size()});
+      u8 any = 0;
+      for (size_t i = 0; i < given.size(); ++i) {
+        const u8 known = -static_cast<u8>(is_base(given[i]));
+        any |= stored[i] ^ ((given[i] & ~0x20 & known) | ('N' & ~known));
+      }
+      if (any != 0) differs = true;
+    }
+  });
+  return !differs;
+}
+
+Sequences read_fasta(const std::string& path, ThreadPool& pool) {
+  InputFile file(path);
+  SequenceReader reader(file, file.name(), pool, {.keeps_headers = true});
+  Sequences sequences;
+  while (reader.read_some(sequences)) {
+  }
+  file.require_unchanged();
+  sequences.remove_blanks(pool);
+  return sequences;
+}
+
+}  // namespace
+
+IndexSource::IndexSource(const std::string& name) : name_(name) {
+  const char* const folder = std::getenv("BOWTIE2_INDEXES");
+  if (!names_an_index(name) && folder != nullptr) name_ = fs::path(folder) / name;
+  if (!names_an_index(name_))
+    throw FileError(
+        printable(name) +
+        ": it is neither the prefix of a .wwi, .1.bt2 or .1.bt2l file, nor a FASTA file");
+  bowtie2_ending_ = bowtie2::find_ending(name_);
+  std::error_code error;
+  is_native_ =
+      !bowtie2_ending_ && (!is_file(name_) || (fs::is_regular_file(name_, error) &&
+                                               wwi::starts_like_index(InputFile(name_).peek(8))));
+  fs::path stem = name_;
+  for (int endings = 0; endings < (bowtie2_ending_ || is_native_ ? 1 : 3);
+       ++endings, stem.replace_extension()) {
+    const std::string path = stem.string() + ".wwi";
+    if (is_file(path) && std::ranges::count(beside_, path) == 0) beside_.push_back(path);
+  }
+}
+
+std::vector<std::string> IndexSource::paths() const {
+  std::vector<std::string> all = beside_;
+  all.push_back(name_);
+  for (const char* part : {".1", ".2", ".3", ".4", ".rev.1", ".rev.2"}) {
+    if (bowtie2_ending_) all.push_back(name_ + part + *bowtie2_ending_);
+  }
+  return all;
+}
+
+Index IndexSource::open(const Options& options, ThreadPool& pool) const {
+  if (is_native_) {
+    Index index = Index::load(name_, options);
+    if (index.is_text())
+      throw InvalidData(printable(index_path(name_)) + ": it is an index of text, not of DNA");
+    return index;
+  }
+  const Sequences sequences = bowtie2_ending_
+                                  ? bowtie2::read_reference(name_, *bowtie2_ending_, pool)
+                                  : read_fasta(name_, pool);
+  std::vector<NamedSequence> records(sequences.letters.size());
+  for (size_t r = 0; r < records.size(); ++r)
+    records[r] = {sequences.name(r), sequences.letters[r]};
+  for (const std::string& path : beside_) {
+    try {
+      Index index = Index::load(path, options);
+      if (holds(contents_of(index), records, pool)) return index;
+      warn(options, printable(path) + ": it is passed over, since it holds another reference");
+    } catch (const InvalidData& error) {
+      warn(options, std::string(error.what()) + "; it is passed over");
+    }
+  }
+  return naming(printable(name_), [&] { return Index::build(records, {}, options); });
+}
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,8 @@
+#include "align/backend_aligner.hpp"
+#include "backend/cpu_backend.hpp"
+
+namespace warpwheel::detail {
+
+template std::shared_ptr<ReadAligner> make_aligner(CpuBackend<>& backend);
+
+}  // namespace warpwheel::detail

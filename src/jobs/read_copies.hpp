@@ -1,0 +1,29 @@
+// The files of --un, --al, --un-conc and --al-conc.
+#pragma once
+
+#include <list>
+
+#include "formats/sam.hpp"
+
+namespace warpwheel::detail {
+
+class ReadCopies {
+ public:
+  /// Opens those that are wanted.
+  ReadCopies(const AlignFileOptions& format, OutputSet& outputs, ThreadPool& pool);
+
+  bool is_wanted() const { return !copies_.empty(); }
+  void write(const AlignedPart& part);
+
+ private:
+  struct Copy {
+    TextOutput output;
+    Role role;
+    bool has_succeeded;  // aligned, or for mates concordant
+    bool gzip;
+  };
+
+  std::list<Copy> copies_;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,136 @@
+// The stages of alignment on each back end, traced by their checksums.
+#include <tuple>
+
+#include "align/read_batch.hpp"
+#include "support/engines.hpp"
+#include "warpwheel/index.hpp"
+
+namespace warpwheel::test {
+namespace {
+
+std::string bases_of(const Text& codes) {
+  std::string bases;
+  for (const u8 code : codes) bases += "ACGT"[code % 4];
+  return bases;
+}
+
+std::string turned(std::string bases) {
+  std::ranges::reverse(bases);
+  for (char& base : bases) base = base == 'N' ? 'N' : "TGCA"[std::string_view("ACGT").find(base)];
+  return bases;
+}
+
+/// Two records: one of unique bases, and one of their copies, tandem repeats and N.
+class Sample {
+ public:
+  Sample(Random& random, size_t pairs) : random_(random) {
+    unique = bases_of(random_text(random, 20000, 256));
+    for (int copy = 0; copy < 60; ++copy)
+      repeats += changed(unique.substr(19500), 40) + std::string(copy % 3, 'N');
+    repeats += bases_of(runs(random, 4000, 256, 400));
+    for (size_t p = 0; p < pairs; ++p) {
+      const std::string& source = p % 2 == 0 ? unique : repeats;
+      starts.push_back(random() % 18000);
+      const size_t length =
+          p % 2 == 0 ? 100 : std::array{0, 1, 20, 36, 150, 150, 400, 1200}[random() % 8];
+      letters_.push_back(changed(source.substr(starts.back(), length), 60));
+      letters_.push_back(
+          changed(turned(source.substr(starts.back() + 200, length)), p % 7 == 0 ? 12 : 60));
+    }
+  }
+
+  void fill(ReadBatch& batch, bool paired) const {
+    for (size_t r = 0; r < letters_.size(); ++r)
+      batch.reads.push_back({"", letters_[r], "", "", r,
+                             !paired      ? Role::single
+                             : r % 2 == 0 ? Role::first_mate
+                                          : Role::second_mate});
+  }
+
+  std::string unique;
+  std::string repeats;
+  std::vector<size_t> starts;
+
+ private:
+  std::string changed(const std::string& bases, u32 one_in) {
+    std::string result;
+    for (const char base : bases) {
+      const u32 draw = random_() % (8 * one_in);
+      if (draw == 0) result += "ACGT"[random_() % 4];
+      if (draw != 1) result += draw > 1 && draw < 8 ? "ACGTN"[random_() % 5] : base;
+    }
+    return result;
+  }
+
+  Random& random_;
+  std::vector<std::string> letters_;
+};
+
+struct Results {
+  std::array<u64, 4> checksums{};
+  std::vector<std::optional<Alignment>> best;
+};
+
+Results align_all(Engine& engine, const Index& index, const ReadBatch& batch,
+                  AlignSettings settings) {
+  settings.wants_checksums = true;
+  engine.aligner().load(contents_of(index), 100 << 10);
+  Results results;
+  for (size_t first = 0; first < batch.reads.size();) {
+    AlignedReads aligned;
+    first += engine.aligner().align_some(batch.request_from(first), settings, aligned);
+    const StageChecksums& sums = aligned.checksums;
+    for (size_t s = 0; const u64 sum : {sums.seeds, sums.hits, sums.scores, sums.alignments})
+      results.checksums[s++] += sum;
+    for (const Outcome& outcome : aligned.outcomes)
+      results.best.push_back(outcome.reports == 0
+                                 ? std::nullopt
+                                 : std::optional(aligned.reports[outcome.first_report].alignment));
+  }
+  return results;
+}
+
+class AlignEngine : public EngineTest {};
+
+TEST_P(AlignEngine, EveryStageIsTheSameInAnyStorage) {
+  Random random(1);
+  const Sample sample(random, 120);
+  const Index index = Index::build(
+      std::array{NamedSequence{"u", sample.unique}, NamedSequence{"r", sample.repeats}}, {},
+      {Device::parse("cpu")});
+  ThreadPool pool(1);
+  for (u32 round = 0; round < 6; ++round) {
+    const AlignPolicy policy(
+        {.scores = {.local = round % 2 == 1}, .alignments = round < 4 ? 0U : 5U});
+    ReadBatch batch;
+    sample.fill(batch, round >= 2);
+    batch.encode(policy, pool);
+    const Results right = align_all(*make_cpu_engine({64 << 20, 1}), index, batch, policy.settings);
+    start(0, {}, round % 3 == 0 ? 160 << 10 : 4 << 20);
+    const Results ours = align_all(engine(), index, batch, policy.settings);
+    EXPECT_EQ(ours.checksums, right.checksums) << round;
+    size_t in_place = 0;
+    for (size_t p = 0; p < sample.starts.size(); p += 2) {
+      const std::optional<Alignment>& best = ours.best[2 * p];
+      in_place += best && !best->is_reverse &&
+                          best->begin() - best->read_begin() + 2 - sample.starts[p] <= 4
+                      ? 1
+                      : 0;
+    }
+    EXPECT_EQ(in_place, sample.starts.size() / 2) << round;
+  }
+}
+
+TEST_ON_ALL_ENGINES(AlignEngine);
+
+TEST(AlignPolicies, SharesAreJudgedInSinglePrecision) {
+  const AlignPolicy policy({});
+  EXPECT_EQ(policy.describe(150, 0, Role::single).min_score, -90);
+  EXPECT_EQ(policy.mapping_quality(-18, no_score, -90, 150), 40U);  // an exact 0.8 fails
+  EXPECT_EQ(policy.mapping_quality(-27, no_score, -90, 150), 40U);  // an exact 0.7 passes
+  EXPECT_EQ(policy.mapping_quality(0, 0, -90, 150), 1U);
+  EXPECT_EQ(policy.mapping_quality(-6, -20, -90, 150), 12U);
+}
+
+}  // namespace
+}  // namespace warpwheel::test
