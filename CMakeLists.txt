@@ -3,11 +3,15 @@ project(warpwheel VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Suffix arrays and the Burrows-Wheeler transform on the GPU and the CPU")
 
 option(WARPWHEEL_CUDA "Build the CUDA back end if there is a toolkit" ON)
+option(WARPWHEEL_LOCAL_GPUS "Compile for this machine's GPUs alone, which is quicker" OFF)
 option(WARPWHEEL_PROGRAM "Build the warpwheel program" ${PROJECT_IS_TOP_LEVEL})
+option(WARPWHEEL_HTSLIB "Let the program write BAM and CRAM" ON)
+option(WARPWHEEL_C_LIBRARIES "Build the C interface and the drop-in libraries" ON)
+option(WARPWHEEL_PYTHON "Build the Python extension; needs nanobind" OFF)
+option(WARPWHEEL_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
 option(WARPWHEEL_TESTS "Build the tests" OFF)
 option(WARPWHEEL_BENCHMARKS "Build the benchmark" OFF)
 option(WARPWHEEL_WERROR "Treat warnings as errors" OFF)
-option(WARPWHEEL_SHARED_FMT "Link to the fmt library, which builds faster than compiling it in" OFF)
 set(WARPWHEEL_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -23,6 +27,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+
+include(GNUInstallDirs)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/flags.cmake)
@@ -63,6 +70,8 @@ add_library(warpwheel STATIC
   src/io/thread_pool.cpp
   src/jobs/align_file.cpp
   src/jobs/align_index.cpp
+  src/jobs/aligner.cpp
+  src/jobs/batch_aligner.cpp
   src/jobs/bwt_file.cpp
   src/jobs/check.cpp
   src/jobs/check_file.cpp
@@ -83,8 +92,10 @@ add_library(warpwheel STATIC
   src/jobs/read_copies.cpp
   src/jobs/read_input.cpp
   src/jobs/search_file.cpp
+  src/jobs/sequences_file.cpp
   src/jobs/set_bwt_file.cpp
   src/jobs/sorter.cpp
+  src/jobs/sorter_pool.cpp
   src/jobs/sorter_sets.cpp
   src/jobs/suffix_array_file.cpp
   src/jobs/text_input.cpp
@@ -95,11 +106,16 @@ add_library(warpwheel STATIC
   src/text/packed_bases.cpp
   src/text/reference.cpp)
 add_library(warpwheel::warpwheel ALIAS warpwheel)
-target_include_directories(warpwheel PUBLIC include PRIVATE src)
+# In a unity build, the kernels keep units of their own, so that their inlining is the same.
+set_source_files_properties(src/formats/sam.cpp src/jobs/cpu_aligner.cpp src/jobs/cpu_engine.cpp
+                            src/jobs/cpu_searcher.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(warpwheel PRIVATE src PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(warpwheel INTERFACE cxx_std_20)
 target_compile_definitions(warpwheel PRIVATE WARPWHEEL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpwheel PRIVATE warpwheel_flags ${WARPWHEEL_FMT} Threads::Threads
-                                        ${ISAL_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(warpwheel PRIVATE
+  $<BUILD_INTERFACE:warpwheel_flags> $<BUILD_INTERFACE:${WARPWHEEL_FMT}> Threads::Threads
+  ${ISAL_LIBRARY} ${ZSTD_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(warpwheel SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${ISAL_INCLUDE_DIR}
                            ${ZSTD_INCLUDE_DIR})
 
@@ -119,6 +135,15 @@ endif()
 
 if(WARPWHEEL_PROGRAM)
   add_subdirectory(cli)
+endif()
+if(WARPWHEEL_C_LIBRARIES)
+  add_subdirectory(c)
+endif()
+if(WARPWHEEL_PYTHON)
+  add_subdirectory(python)
+endif()
+if(WARPWHEEL_INSTALL)
+  include(cmake/install.cmake)
 endif()
 if(WARPWHEEL_TESTS)
   enable_testing()

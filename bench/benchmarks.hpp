@@ -20,6 +20,11 @@ void compare_with_libcubwt(const std::string& library, const Files& files,
 void compare_on_the_cpu(const std::string& libsais, const std::string& libdivsufsort,
                         unsigned threads, const Files& files);
 
+/// `threads` callers, with two blocks of 16 MiB each. Both are paths of shared libraries.
+void compare_drop_in(const std::string& ours, const std::string& libsais, unsigned threads,
+                     const std::filesystem::path& file);
+
+void time_on_device(const std::filesystem::path& file);
 void time_under_budgets(const std::filesystem::path& file, const Budgets& budgets,
                         bool both_strands, bool inverse);
 void time_lcp(const std::filesystem::path& file, const Budgets& budgets);

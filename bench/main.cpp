@@ -57,6 +57,12 @@ int run(int argc, char** argv) {
   size_t pattern_length = 32;
   CLI::App* counting = add("count", "patterns in a native index; the size is their number");
   counting->add_option("--length", pattern_length);
+  CLI::App* on_device = add("device", "BWT and suffix array, from and to the GPU's memory");
+  std::string own_sais;
+  CLI::App* drop_in = add("drop-in", "callers of libsais_bwt on 16 MiB blocks, beside libsais");
+  drop_in->add_option("--ours", own_sais, "libwarpwheel-sais.so")->required();
+  drop_in->add_option("--libsais", libsais, "its shared library")->required();
+  drop_in->add_option("--threads", threads)->required();
   CLI11_PARSE(app, argc, argv);
 
   const Files files(names.begin(), names.end());
@@ -67,6 +73,8 @@ int run(int argc, char** argv) {
     if (*large) time_under_budgets(file, budgets, both_strands, inverse);
     if (*reading) time_reading(file, threads);
     if (*counting) time_counting(file, pattern_length);
+    if (*on_device) time_on_device(file);
+    if (*drop_in) compare_drop_in(own_sais, libsais, threads, file);
     if (*lcp) time_lcp(file, budgets);
     if (*blocks) time_blocks(file, parse_size(block_size));
   }

@@ -6,11 +6,13 @@ add_executable(warpwheel_program
   bwt.cpp
   check.cpp
   command_line.cpp
-  hts_encoder.cpp
+  commands.cpp
+  generate.cpp
   index.cpp
   info.cpp
   links.cpp
   main.cpp
+  make_links.cpp
   mummer.cpp
   progress_line.cpp
   sa.cpp
@@ -21,7 +23,17 @@ add_executable(warpwheel_program
   terminal.cpp
   unbwt.cpp)
 set_target_properties(warpwheel_program PROPERTIES OUTPUT_NAME warpwheel)
-target_link_libraries(warpwheel_program PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT}
-                                                CLI11::CLI11 ${HTS_LIBRARIES})
-target_include_directories(warpwheel_program SYSTEM PRIVATE ${HTS_INCLUDE_DIR})
-install(TARGETS warpwheel_program)
+target_link_libraries(warpwheel_program PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT} CLI11::CLI11)
+if(WARPWHEEL_HTSLIB)
+  target_sources(warpwheel_program PRIVATE hts_encoder.cpp)
+  target_link_libraries(warpwheel_program PRIVATE ${HTS_LIBRARIES})
+  target_include_directories(warpwheel_program SYSTEM PRIVATE ${HTS_INCLUDE_DIR})
+else()
+  target_sources(warpwheel_program PRIVATE without_htslib.cpp)
+endif()
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET warpwheel_program POST_BUILD
+    COMMAND warpwheel_program generate ${PROJECT_BINARY_DIR}/share --device cpu)
+endif()

@@ -17,8 +17,7 @@ class AlignCommand final : public Command {
   void declare(Syntax& syntax) override {
     syntax.describe("Align reads, with the flags, the scores and the SAM of bowtie2",
                     "  warpwheel align -x genome -1 a_1.fq.gz -2 a_2.fq.gz -S a.bam\n"
-                    "  warpwheel align -x genome.fa -U reads.fq --local | samtools sort -o a.bam\n"
-                    "\nHere -q means FASTQ, and only --quiet is quiet.");
+                    "  warpwheel align -x genome.fa -U reads.fq --local | samtools sort -o a.bam");
     const auto list = [&](const char* name, std::vector<std::string>& target, const char* help) {
       syntax.option(name, "FILES", help,
                     [&target](const std::string& text) { target.push_back(text); });
@@ -32,7 +31,8 @@ class AlignCommand final : public Command {
     list("--interleaved", interleaved_, "pairs, one mate after the other");
     list("--tab5", tab5_, "lines of name, bases and qualities, and for a pair bases and qualities");
     list("--tab6", tab6_, "the same with a second name");
-    syntax.file("-S", output_, "SAM, or by its ending BAM or CRAM (default: standard output)");
+    syntax.file("-S", output_,
+                "SAM, or by its ending .gz, .bam or .cram (default: standard output)");
     syntax.option("-p", "N", "as --threads", [this](const std::string& text) {
       threads_ = parse_number(text, 1, max_threads);
     });
@@ -41,7 +41,7 @@ class AlignCommand final : public Command {
       throw Finished();
     });
     syntax.section("Reads");
-    syntax.action("-f,--fastq", "FASTQ (also -q) or FASTA, which the content tells (the default)",
+    syntax.action("-q,-f", "FASTQ or FASTA, which the content tells (the default)",
                   [this] { read_format_ = Format::sequences; });
     syntax.action("-r", "one read a line", [this] { read_format_ = Format::raw; });
     syntax.action("-c", "the reads themselves stand in place of files, as SEQ or SEQ:QUAL",
@@ -51,14 +51,12 @@ class AlignCommand final : public Command {
 
   std::vector<std::string> respell(std::vector<std::string> arguments) override {
     format_.sam.command_line = fmt::format("warpwheel align {}", fmt::join(arguments, " "));
-    for (std::string& word : arguments) {
-      if (word == "-q") word = "--fastq";
-      if (word == "--usage") word = "--help";
-    }
+    std::ranges::replace(arguments, std::string("--usage"), std::string("--help"));
     return arguments;
   }
 
   bool follows_peer() const override { return true; }
+  bool has_own_q() const override { return true; }
 
   std::vector<std::string> implied_files() const override {
     std::vector<std::string> paths{index_, index_ + ".wwi", format_.aligned.path,
@@ -75,6 +73,9 @@ class AlignCommand final : public Command {
     if (reads.empty()) throw UsageError("reads are needed: -U, or -1 and -2, or --interleaved");
     if (!format_.sam.lengths_count_clips && !format_.aligning.scores.local)
       throw UsageError("--soft-clipped-unmapped-tlen needs --local");
+    const AlignPairing& pairing = format_.aligning.pairing;
+    if (pairing.min_fragment > pairing.max_fragment && !(firsts_.empty() && interleaved_.empty()))
+      throw UsageError("the least fragment length (-I) is above the most (-X)");
     Options options = context.options;
     if (options.threads == 0) options.threads = threads_;
     if (format_.sam.read_group.empty() && !format_.sam.read_group_fields.empty())
@@ -101,8 +102,8 @@ class AlignCommand final : public Command {
     const std::vector<std::string> firsts = paths_in(firsts_);
     const std::vector<std::string> seconds = paths_in(seconds_);
     if (firsts.size() != seconds.size())
-      throw UsageError(
-          fmt::format("-1 names {} files, but -2 names {}", firsts.size(), seconds.size()));
+      throw UsageError(fmt::format("-1 and -2 must name as many files, not {} and {}",
+                                   firsts.size(), seconds.size()));
     std::vector<ReadSource> all;
     for (const std::string& path : paths_in(tab5_))
       all.push_back({path, std::nullopt, Format::tab5});
@@ -119,12 +120,12 @@ class AlignCommand final : public Command {
   }
 
   void choose_encoder() {
-    const bool is_cram = output_.ends_with(".cram");
-    if (!is_cram && !output_.ends_with(".bam")) return;
+    const char* const mode = hts_mode_for(output_);
+    if (mode == nullptr) return;
     if (!format_.sam.header || !format_.sam.sequence_lines)
-      throw UsageError("BAM and CRAM need their header: leave out --no-hd and --no-sq");
-    format_.make_encoder = [this, is_cram](int descriptor, unsigned threads) {
-      return make_hts_encoder(descriptor, threads, is_cram, output_);
+      throw UsageError("compressed output needs its header: leave out --no-hd and --no-sq");
+    format_.make_encoder = [this, mode](int descriptor, unsigned threads) {
+      return make_hts_encoder(descriptor, threads, mode, output_);
     };
   }
 

@@ -1,6 +1,7 @@
 #include "align_flags.hpp"
 
 #include <array>
+#include <filesystem>
 
 namespace warpwheel::cli {
 namespace {
@@ -36,12 +37,17 @@ struct Flags {
       if (parts.size() == 2) second = count_of(parts[1]);
     });
   }
-  void copy(const char* name, const char* gzip_name, ReadCopy& target, const char* help) const {
+  void copy(const char* name, const char* gzip_name, const char* name_in_folder, ReadCopy& target,
+            const char* help) const {
     for (const bool gzip : {false, true}) {
       syntax.option(gzip ? gzip_name : name, "FILE", gzip ? "the same, compressed" : help,
-                    [&target, gzip](const std::string& path) {
+                    [&target, gzip, name_in_folder](const std::string& path) {
                       if (path.empty()) throw UsageError("needs the name of a file");
-                      target = {path, gzip};
+                      std::error_code error;
+                      target = {std::filesystem::is_directory(path, error)
+                                    ? path + "/" + name_in_folder
+                                    : path,
+                                gzip};
                     });
     }
   }
@@ -136,11 +142,12 @@ void declare_pairing(const Flags& flags, AlignPairing& pairing) {
 void declare_output(const Flags& flags, AlignFileOptions& format) {
   SamOptions& sam = format.sam;
   flags.syntax.section("Output");
-  flags.copy("--un", "--un-gz", format.unaligned, "copy the single reads that do not align");
-  flags.copy("--al", "--al-gz", format.aligned, "copy those that do");
-  flags.copy("--un-conc", "--un-conc-gz", format.not_concordant,
+  flags.copy("--un", "--un-gz", "un-seqs", format.unaligned,
+             "copy the single reads that do not align");
+  flags.copy("--al", "--al-gz", "al-seqs", format.aligned, "copy those that do");
+  flags.copy("--un-conc", "--un-conc-gz", "un-conc-mate", format.not_concordant,
              "copy the pairs that are not concordant; % is the mate's number");
-  flags.copy("--al-conc", "--al-conc-gz", format.concordant, "copy those that are");
+  flags.copy("--al-conc", "--al-conc-gz", "al-conc-mate", format.concordant, "copy those that are");
   flags.sets("--no-unal", sam.unaligned, false, "no records of unaligned reads");
   flags.sets("--no-hd,--no-head,--sam-no-hd,--sam-nohead", sam.header, false, "no header");
   flags.sets("--no-sq,--sam-no-sq,--sam-nosq", sam.sequence_lines, false, "no @SQ lines");

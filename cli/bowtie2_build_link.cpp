@@ -10,7 +10,8 @@
 namespace warpwheel::cli {
 namespace {
 
-constexpr std::string_view usage = R"(Usage: bowtie2-build [options] REFERENCE[,REFERENCE...] PREFIX
+constexpr std::string_view bowtie2_build_usage =
+    R"(Usage: bowtie2-build [options] REFERENCE[,REFERENCE...] PREFIX
 This is warpwheel, which writes the same files.
   -c                   REFERENCE is the sequence itself
   --large-index        write .bt2l files, however small the input
@@ -76,7 +77,7 @@ void run_bowtie2_build(int argc, char** argv) {
   for (int flag = 0;
        (flag = getopt_long(argc, argv, ":fcapr3qho:t:", options.data(), nullptr)) != -1;) {
     if (flag == '?' || flag == ':') refuse_option(flag, argv);
-    if (flag == 'h') return print_result(usage);
+    if (flag == 'h') return print_result(bowtie2_build_usage);
     if (flag == shows_version) return print_result(bowtie2_version("bowtie2-build-s"));
     if (flag == 'c') has_sequences = true;
     if (flag == 'q') context.quiet = true;

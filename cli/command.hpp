@@ -63,9 +63,10 @@ class Command {
   /// The arguments after the command's name, as the parser knows them.
   virtual std::vector<std::string> respell(std::vector<std::string> arguments) { return arguments; }
   /// Like the tool that it stands in for, it takes options in their order and as often as they
-  /// come,
-  /// and has no exit status of its own for a wrong command line.
+  /// come, and has no exit status of its own for a wrong command line.
   virtual bool follows_peer() const { return false; }
+  /// If so, only --quiet is quiet.
+  virtual bool has_own_q() const { return false; }
 };
 
 std::unique_ptr<Command> make_sa_command();
@@ -79,6 +80,18 @@ std::unique_ptr<Command> make_mummer_command();
 std::unique_ptr<Command> make_align_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_info_command();
+std::unique_ptr<Command> make_links_command();
+std::unique_ptr<Command> make_generate_command();
+
+/// In the order of the help.
+std::vector<std::unique_ptr<Command>> all_commands();
+
+constexpr const char* program_summary =
+    "Suffix arrays, the Burrows-Wheeler transform and genome indexes, on the GPU or the CPU.";
+
+/// The command's own arguments, and then the options of every command.
+void declare_all(Command& command, Syntax& syntax, Context& context,
+                 std::optional<std::string>& stats_path);
 
 /// Decimal digits alone. @throw UsageError
 std::uint64_t parse_number(const std::string& text);

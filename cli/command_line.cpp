@@ -18,19 +18,7 @@ class Subcommand final : public Syntax {
  public:
   Subcommand(CLI::App& program, Command& command)
       : app_(*program.add_subcommand(command.name())), command_(command) {
-    command.declare(*this);
-    section("Options of every command");
-    option("--device", "NAME", "auto, cpu, cuda or cuda:N (default: $WARPWHEEL_DEVICE, or auto)",
-           [this](const std::string& name) { context_.options.device = Device::parse(name); });
-    option("--threads", "N", "CPU threads (default: as many as this process may use)",
-           [this](const std::string& text) {
-             context_.options.threads = parse_number(text, 1, max_threads);
-           });
-    option("--memory", "SIZE", "cap on working memory, as in 10G (default: $WARPWHEEL_MEMORY)",
-           [this](const std::string& text) { context_.options.memory = parse_size(text); });
-    flag("-q,--quiet", context_.quiet, "print only results and errors");
-    option("--stats", "FILE", "write the device, stage times and peak memory as JSON",
-           [this](const std::string& path) { stats_path_ = path; });
+    declare_all(command, *this, context_, stats_path_);
   }
 
   void describe(const char* summary, const char* examples) override {
@@ -203,9 +191,7 @@ namespace {
 
 void parse_and_run(const std::vector<std::unique_ptr<Command>>& commands,
                    const std::vector<std::string>& arguments) {
-  CLI::App program(
-      "Suffix arrays, the Burrows-Wheeler transform and genome indexes, on the GPU or the CPU.",
-      "warpwheel");
+  CLI::App program(program_summary, "warpwheel");
   program.set_version_flag("--version", fmt::format("warpwheel {}", version()));
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(26);

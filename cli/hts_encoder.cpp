@@ -22,17 +22,17 @@ struct alignas(8) RecordHead {
 
 class HtsEncoder final : public SamEncoder {
  public:
-  HtsEncoder(int descriptor, unsigned threads, bool is_cram, std::string name)
+  HtsEncoder(int descriptor, unsigned threads, const char* mode, std::string name)
       : name_(std::move(name)) {
     hts_set_log_level(HTS_LOG_OFF);
     hFILE* const stream = hdopen(dup(descriptor), "w");
     require_written(stream != nullptr);
-    // BAM at the default level would take four times as long as all else, and is mostly sorted
-    // next.
-    file_.reset(hts_hopen(stream, name_.c_str(), is_cram ? "wc" : "wb1"));
+    file_.reset(hts_hopen(stream, name_.c_str(), mode));
     if (!file_) hclose_abruptly(stream);
-    require_written(file_ && (!is_cram || hts_set_opt(file_.get(), CRAM_OPT_NO_REF, 1) == 0) &&
-                    (threads == 1 || hts_set_threads(file_.get(), static_cast<int>(threads)) == 0));
+    require_written(
+        file_ &&
+        (file_->format.format != cram || hts_set_opt(file_.get(), CRAM_OPT_NO_REF, 1) == 0) &&
+        (threads == 1 || hts_set_threads(file_.get(), static_cast<int>(threads)) == 0));
   }
 
   void write_header(std::string_view text) override {
@@ -96,9 +96,9 @@ class HtsEncoder final : public SamEncoder {
 
 }  // namespace
 
-std::unique_ptr<SamEncoder> make_hts_encoder(int descriptor, unsigned threads, bool is_cram,
+std::unique_ptr<SamEncoder> make_hts_encoder(int descriptor, unsigned threads, const char* mode,
                                              const std::string& name) {
-  return std::make_unique<HtsEncoder>(descriptor, threads, is_cram, name);
+  return std::make_unique<HtsEncoder>(descriptor, threads, mode, name);
 }
 
 }  // namespace warpwheel::cli

@@ -25,6 +25,11 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+std::string called_name(int argc, char** argv) {
+  const std::string name = argc > 0 ? fs::path(argv[0]).filename() : "";
+  return name.starts_with("bowtie2-align-") ? "bowtie2" : name;
+}
+
 /// The first on PATH after our link, or else the first before it.
 fs::path find_real_program(const std::string& name) {
   const std::vector<std::string> tried = split(variable(tried_variable), ':');
@@ -67,7 +72,7 @@ fs::path find_real_program(const std::string& name) {
 }  // namespace
 
 Link find_link(int argc, char** argv) {
-  const std::string name = argc > 0 ? fs::path(argv[0]).filename() : "";
+  const std::string name = called_name(argc, argv);
   if (name == "bowtie2-build") return run_bowtie2_build;
   if (name != "bwa" && name != "bwa-mem2") return nullptr;
   if (argc < 2 || std::string_view(argv[1]) != "index") hand_over(name, argv);
@@ -76,7 +81,7 @@ Link find_link(int argc, char** argv) {
 
 std::vector<std::string> own_arguments(int argc, char** argv) {
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
-  const std::string name = argc > 0 ? fs::path(argv[0]).filename() : "";
+  const std::string name = called_name(argc, argv);
   if (name == "mummer" || name == "bowtie2")
     arguments.insert(arguments.begin(), name == "mummer" ? name : "align");
   return arguments;

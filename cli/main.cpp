@@ -28,14 +28,7 @@ int run(int argc, char** argv) {
       link(argc, argv);
       return 0;
     }
-    std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make :
-         {make_sa_command, make_bwt_command, make_unbwt_command, make_set_bwt_command,
-          make_index_command, make_count_command, make_locate_command, make_mummer_command,
-          make_align_command, make_check_command, make_info_command}) {
-      commands.push_back(make());
-    }
-    run_command_line(commands, own_arguments(argc, argv));
+    run_command_line(all_commands(), own_arguments(argc, argv));
     return 0;
   } catch (const UsageError& error) {
     print_diagnostic(std::string(error.what()) + " (see --help)");

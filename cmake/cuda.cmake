@@ -13,18 +13,30 @@ if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "")
 endif()
 
-# Every architecture from Turing on that this toolkit knows, and PTX for those after it.
-# A card runs the code of an earlier minor version, so one of each family is enough.
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE known)
+  # A card runs the code of an earlier minor version, so one of each family is enough.
+  set(wanted 75 80 86 89 90 100 110 120)
+  if(WARPWHEEL_LOCAL_GPUS)
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                    OUTPUT_VARIABLE cards ERROR_QUIET)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" wanted "${cards}")
+    string(REPLACE "." "" wanted "${wanted}")
+    list(REMOVE_DUPLICATES wanted)
+  endif()
   set(architectures "")
-  foreach(architecture 75 80 86 89 90 100 110 120)
-    if(known MATCHES "sm_${architecture}\n")
+  set(portable 75)
+  foreach(architecture IN LISTS wanted)
+    if(known MATCHES "sm_${architecture}\n" AND architecture GREATER_EQUAL 75)
       list(APPEND architectures ${architecture}-real)
-      set(newest ${architecture})
+      set(portable ${architecture})
     endif()
   endforeach()
-  set(CMAKE_CUDA_ARCHITECTURES ${architectures} ${newest}-virtual CACHE STRING "" FORCE)
+  if(NOT architectures)
+    set(architectures 75-real 90-real)
+  endif()
+  # The driver compiles PTX for any later card.
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} ${portable}-virtual CACHE STRING "" FORCE)
 endif()
 
 enable_language(CUDA)

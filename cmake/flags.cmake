@@ -3,6 +3,8 @@ add_library(warpwheel_flags INTERFACE)
 target_compile_options(warpwheel_flags INTERFACE
   # Storage is reused for arrays of different types.
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -fno-strict-aliasing>
+  # A unity build makes every source look like a header.
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>
   # Calling a host function from device code is only a warning otherwise.
   $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda --threads=0 -Werror=cross-execution-space-call>)
 

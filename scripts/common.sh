@@ -6,8 +6,13 @@ build=$root/build/release
 program_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev libxxhash-dev libisal-dev
   libzstd-dev libhts-dev libbz2-dev)
 # shellcheck disable=SC2034
-test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3 zstd bwa bowtie2 mummer
-  samtools bcftools bowtie2-examples)
+test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3-dev python3-venv zstd
+  bwa bowtie2 mummer samtools bcftools bowtie2-examples)
+python=$root/build/python/bin/python
+# shellcheck disable=SC2034
+python_test_packages=(nanobind numpy)
+# shellcheck disable=SC2034
+test_options=(-DWARPWHEEL_TESTS=ON -DWARPWHEEL_PYTHON=ON -DPython_EXECUTABLE="$python")
 
 say() { echo "warpwheel: $*" >&2; }
 
@@ -32,6 +37,11 @@ install_missing() {
   fi
 }
 
+install_python_packages() {
+  [[ -x $python ]] || python3 -m venv "${python%/bin/python}" >&2
+  "$python" -m pip install --quiet --disable-pip-version-check "$@" >&2
+}
+
 give_up() {
   say "the build failed"
   if ! has_apt; then
@@ -51,18 +61,6 @@ find_nvcc() {
       return
     fi
   done
-}
-
-# Those of the local cards that this nvcc knows; otherwise Turing and Hopper.
-local_architectures() {
-  local card known cards=()
-  known=$("$1" --list-gpu-code)
-  for card in $(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sort -u); do
-    card=${card/./}
-    if grep -qxF "sm_$card" <<<"$known" && ((card >= 75)); then cards+=("$card-real"); fi
-  done
-  ((${#cards[@]} > 0)) || cards=(75-real 90)
-  (IFS=';' && echo "${cards[*]}")
 }
 
 # Runs a step, and shows its output only if it fails.
@@ -85,7 +83,7 @@ build_target() (
     rm -f "$build/CMakeCache.txt" "$build/toolkit"
     if [[ -n $nvcc ]]; then
       set -- "$@" -DWARPWHEEL_CUDA=ON -DCUDAToolkit_ROOT="$(dirname "$(dirname "$(readlink -f "$nvcc")")")" \
-        -DCMAKE_CUDA_COMPILER="$nvcc" -DCMAKE_CUDA_ARCHITECTURES="$(local_architectures "$nvcc")"
+        -DCMAKE_CUDA_COMPILER="$nvcc" -DWARPWHEEL_LOCAL_GPUS=ON
     else
       say "no CUDA toolkit 12 or newer was found, so this build uses the CPU alone"
       say "for the GPU, install one from https://developer.nvidia.com/cuda-downloads and run this again"

@@ -26,6 +26,7 @@ add_executable(warpwheel_tests
   support/shuffled_engine.cpp
   support/shuffled_searcher.cpp
   support/texts.cpp)
+set_source_files_properties(support/shuffled_engine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(warpwheel_tests PRIVATE . ../src)
 target_compile_definitions(warpwheel_tests PRIVATE WARPWHEEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(warpwheel_tests PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT}
@@ -33,6 +34,13 @@ target_link_libraries(warpwheel_tests PRIVATE warpwheel warpwheel_flags ${WARPWH
 if(WARPWHEEL_HAS_CUDA)
   target_sources(warpwheel_tests PRIVATE gpu_memory_test.cpp huge_test.cpp)
   target_link_libraries(warpwheel_tests PRIVATE CUDA::cudart_static)
+endif()
+
+if(WARPWHEEL_C_LIBRARIES)
+  target_sources(warpwheel_tests PRIVATE c_test.cpp)
+  target_link_libraries(warpwheel_tests PRIVATE warpwheel::c warpwheel::cubwt warpwheel::sais)
+  add_subdirectory(../examples examples)
+  target_link_libraries(round_trip PRIVATE warpwheel_flags)
 endif()
 
 add_subdirectory(fuzz)
@@ -48,5 +56,15 @@ if(WARPWHEEL_PROGRAM)
     add_test(NAME Program.${name} COMMAND Python3::Interpreter -B ${test})
     set_tests_properties(Program.${name} PROPERTIES
       ENVIRONMENT "WARPWHEEL=$<TARGET_FILE:warpwheel_program>;SANITIZED=${WARPWHEEL_SANITIZE}")
+  endforeach()
+endif()
+
+if(WARPWHEEL_PYTHON)
+  file(GLOB package_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(test IN LISTS package_tests)
+    get_filename_component(name ${test} NAME_WE)
+    add_test(NAME Python.${name} COMMAND ${WARPWHEEL_PYTHON_EXECUTABLE} -B ${test})
+    set_tests_properties(Python.${name} PROPERTIES
+      ENVIRONMENT "WARPWHEEL=$<TARGET_FILE:warpwheel_program>;PYTHONPATH=${PROJECT_BINARY_DIR}/python")
   endforeach()
 endif()

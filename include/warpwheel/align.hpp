@@ -1,5 +1,5 @@
-// Read alignment with bowtie2's scores, pairing and SAM, from file to file. docs/align.md explains
-// the flags that are named here.
+// Read alignment with bowtie2's scores, pairing and SAM. docs/align.md explains the flags that are
+// named here.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,8 @@
 #include "warpwheel/device.hpp"
 
 namespace warpwheel {
+
+class Index;
 
 inline constexpr std::uint32_t max_read_length = 65000;
 /// What -a and any larger -k come to.
@@ -125,6 +127,35 @@ struct SamOptions {
   std::string read_group = {};
   std::vector<std::string> read_group_fields = {};
   std::string command_line = {};
+};
+
+struct SequencingRead {
+  std::string_view name;  ///< empty: its number in the call
+  std::string_view letters;
+  std::string_view qualities = {};  ///< Phred+33; empty: all are the best
+};
+
+/// Aligns reads in memory. The index is copied to a GPU once, and must outlive the Aligner. One
+/// thread at a time may use it.
+class Aligner {
+ public:
+  /// This and align @throw InvalidArgument, InvalidData, OutOfMemory, DeviceError.
+  explicit Aligner(const Index& index, const AlignOptions& aligning = {},
+                   const SamOptions& format = {}, const Options& options = {});
+  Aligner(Aligner&& other) noexcept;
+  Aligner& operator=(Aligner&& other) noexcept;
+  ~Aligner();
+
+  std::string header() const;
+  /// SAM's lines for single reads, or for pairs if there are as many mates.
+  std::string align(std::span<const SequencingRead> reads,
+                    std::span<const SequencingRead> mates = {});
+  /// Of all calls so far.
+  const Stats& stats() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 /// A file for the reads of one kind, as they were read.

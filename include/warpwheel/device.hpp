@@ -58,6 +58,19 @@ struct Options {
   std::function<void(std::string_view)> on_warning = nullptr;
 };
 
+/// While it lives, long work that this thread starts calls `check` far more often than on_progress.
+/// That may throw to stop the call; the input of a call in place may then be lost.
+class InterruptCheck {
+ public:
+  explicit InterruptCheck(void (*check)());
+  InterruptCheck(const InterruptCheck&) = delete;
+  InterruptCheck& operator=(const InterruptCheck&) = delete;
+  ~InterruptCheck();
+
+ private:
+  void (*previous_)();
+};
+
 /// What one call did.
 struct Stats {
   struct Stage {

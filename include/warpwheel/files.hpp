@@ -127,6 +127,12 @@ Stats mummer_file(const std::string& reference, const std::vector<std::string>& 
 Stats check_suffix_array_file(const std::string& text, const std::string& positions,
                               const Options& options = {}, bool fasta = false);
 
+/// Gives the records of a FASTA or FASTQ file, plain or compressed, each named up to its first
+/// blank.
+void read_sequences(const std::string& path,
+                    const std::function<void(std::span<const NamedSequence>)>& consume,
+                    const Options& options = {});
+
 /// Calls `produce` once `path` is known to be writable, and writes the result as the jobs do.
 void write_file(const std::string& path, const std::function<std::string()>& produce);
 

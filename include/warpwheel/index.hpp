@@ -101,6 +101,9 @@ class Index {
   /// The bases of DNA, in upper case and with N for the others.
   std::string extract(Place first, std::uint64_t count) const;
 
+  /// Where later searches run.
+  void set_device(Device device);
+
   /// How many hits each pattern has. Here and in the next two, results may be in a GPU's memory.
   void count(const Patterns& patterns, std::span<std::uint64_t> counts,
              const SearchOptions& search = {});

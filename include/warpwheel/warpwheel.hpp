@@ -8,3 +8,4 @@
 #include "warpwheel/index.hpp"
 #include "warpwheel/matches.hpp"
 #include "warpwheel/sorter.hpp"
+#include "warpwheel/sorter_pool.hpp"

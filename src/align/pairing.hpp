@@ -164,8 +164,7 @@ struct SeekMates : AttemptStage {
 
   WW_INLINE Window window_beside(const Alignment& anchor, MateSide side, i64 length) const {
     const PairRules& rules = settings.pairs;
-    const i64 slack =
-        settings.scoring.is_local ? length : min_of<i64>(NarrowBand::reach, length / 8);
+    const i64 slack = settings.scoring.is_local ? length : NarrowBand::reach;
     const auto begin = static_cast<i64>(anchor.begin());
     const auto end = static_cast<i64>(anchor.end());
     // How far the mate's far end lies from the anchor's near one.

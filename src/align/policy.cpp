@@ -103,8 +103,6 @@ Scoring scoring_of(const AlignScores& s) {
 
 PairRules rules_of(const AlignPairing& p) {
   using Orientation = AlignPairing::Orientation;
-  require(p.min_fragment <= p.max_fragment,
-          "the least fragment length (-I) is above the most (-X)");
   return {{p.orientation == Orientation::rf, p.orientation == Orientation::fr},
           p.min_fragment,
           p.max_fragment,

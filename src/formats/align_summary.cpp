@@ -8,7 +8,7 @@ namespace {
 double percent(u64 part, u64 whole) {
   return whole == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(whole);
 }
-std::string share(u64 part, u64 whole) {
+std::string counted_share(u64 part, u64 whole) {
   return fmt::format("{} ({:.2f}%)", part, percent(part, whole));
 }
 u64 sum_of(const std::array<u64, 3>& times) { return times[0] + times[1] + times[2]; }
@@ -17,8 +17,8 @@ std::string lines_of(const std::array<u64, 3>& times, size_t indent, std::string
   constexpr std::array often{"0 times", "exactly 1 time", ">1 times"};
   std::string text;
   for (size_t i = 0; i < times.size(); ++i)
-    text += fmt::format("{:{}}{} aligned {}{}\n", "", indent, share(times[i], sum_of(times)), how,
-                        often[i]);
+    text += fmt::format("{:{}}{} aligned {}{}\n", "", indent,
+                        counted_share(times[i], sum_of(times)), how, often[i]);
   return text;
 }
 
@@ -44,13 +44,13 @@ std::string AlignSummary::text() const {
   const u64 total = pairs + singles;
   std::string text = fmt::format("{} reads{}\n", total, total == 0 ? "" : "; of these:");
   if (pairs != 0) {
-    text += fmt::format("  {} were paired; of these:\n{}", share(pairs, total),
+    text += fmt::format("  {} were paired; of these:\n{}", counted_share(pairs, total),
                         lines_of(pairs_, 4, "concordantly "));
     if (policy_.settings.pairs.reports_discordant) {
       text += fmt::format(
           "    ----\n    {} pairs aligned concordantly 0 times; of these:\n      {} aligned "
           "discordantly 1 time\n",
-          pairs_[0], share(discordant_, pairs_[0]));
+          pairs_[0], counted_share(discordant_, pairs_[0]));
     }
     if (policy_.settings.pairs.reports_mixed) {
       text += fmt::format(
@@ -60,7 +60,7 @@ std::string AlignSummary::text() const {
     }
   }
   if (singles != 0)
-    text += fmt::format("  {} were unpaired; of these:\n{}", share(singles, total),
+    text += fmt::format("  {} were unpaired; of these:\n{}", counted_share(singles, total),
                         lines_of(singles_, 4, ""));
   const u64 reads = 2 * pairs + singles;
   return text + fmt::format("{:.2f}% overall alignment rate\n",

@@ -55,7 +55,8 @@ char letter_of(u8 byte) {
 class SamFormat::Writer {
  public:
   Writer(const SamFormat& format, const AlignedPart& part, TextBuffer& text)
-      : index_(format.index_),
+      : format_(format),
+        index_(format.index_),
         policy_(format.policy_),
         options_(format.options_),
         part_(part),
@@ -108,7 +109,7 @@ class SamFormat::Writer {
     text_.add('\t', flags_of(i, own, mate) | (k != 0 ? secondary : 0U), '\t');
     const Report* const place = own != nullptr ? own : mate;
     place != nullptr
-        ? text_.add(index_.name(place->alignment.record), '\t', position_of(*place), '\t')
+        ? text_.add(format_.name_of(place->alignment.record), '\t', position_of(*place), '\t')
         : text_.add("*\t0\t");
     if (own != nullptr) {
       edits_.describe(*own, part_.aligned.indels, letters_, index_, options_.match_operators);
@@ -122,7 +123,7 @@ class SamFormat::Writer {
     } else {
       const Report& next = mate != nullptr ? *mate : *own;
       const bool is_together = next.alignment.record == place->alignment.record;
-      text_.add(is_together ? "=" : index_.name(next.alignment.record), '\t', position_of(next),
+      text_.add(is_together ? "=" : format_.name_of(next.alignment.record), '\t', position_of(next),
                 '\t',
                 is_together && outcome(i).pairing != Pairing::none
                     ? fragment_length(i, place->alignment, next.alignment)
@@ -168,6 +169,10 @@ class SamFormat::Writer {
       name.remove_suffix(2);
     name = name.substr(0, longest);
     if (name.empty()) return text_.add(read.number);
+    if (name[0] == '@') {  // the record would read as a header
+      text_.add('_');
+      name.remove_prefix(1);
+    }
     text_.advance_to(std::transform(name.begin(), name.end(), text_.room(name.size()),
                                     [](u8 c) { return max_of<u8>(c, ' '); }));
   }
@@ -245,6 +250,7 @@ class SamFormat::Writer {
     text_.add('\n');
   }
 
+  const SamFormat& format_;
   const IndexContents& index_;
   const AlignPolicy& policy_;
   const SamOptions& options_;
@@ -256,7 +262,16 @@ class SamFormat::Writer {
 
 SamFormat::SamFormat(const IndexContents& index, const AlignPolicy& policy,
                      const SamOptions& options)
-    : index_(index), policy_(policy), options_(options) {}
+    : index_(index), policy_(policy), options_(options) {
+  for (u64 r = 0; r < index.records(); ++r) {
+    if (index.name(r).empty()) numbered_.emplace(r, std::to_string(r));
+  }
+}
+
+std::string_view SamFormat::name_of(u64 record) const {
+  const std::string_view name = index_.name(record);
+  return name.empty() ? numbered_.at(record) : name;
+}
 
 void SamFormat::require_valid(const SamOptions& options) {
   const auto is_plain = [](std::string_view text) {
@@ -277,7 +292,7 @@ std::string SamFormat::header() const {
   for (u64 r = 0; r < index_.records() && options_.sequence_lines; ++r) {
     // SAM has no sequence of length 0.
     if (index_.length(r) != 0)
-      text += fmt::format("@SQ\tSN:{}\tLN:{}\n", index_.name(r), index_.length(r));
+      text += fmt::format("@SQ\tSN:{}\tLN:{}\n", name_of(r), index_.length(r));
   }
   if (!options_.read_group.empty()) {
     text += "@RG\tID:" + options_.read_group;

@@ -1,6 +1,8 @@
 // Alignments as bowtie2 writes them in SAM.
 #pragma once
 
+#include <unordered_map>
+
 #include "align/read_batch.hpp"
 #include "io/text_output.hpp"
 
@@ -32,9 +34,12 @@ class SamFormat {
  private:
   class Writer;
 
+  std::string_view name_of(u64 record) const;
+
   const IndexContents& index_;
   const AlignPolicy& policy_;
   const SamOptions& options_;
+  std::unordered_map<u64, std::string> numbered_;  // the records that have no name
 };
 
 }  // namespace warpwheel::detail

@@ -31,8 +31,8 @@ std::string_view what_it_looks_like(std::string_view start) {
                              std::pair{"\xFE\xFF"sv, "UTF-16 text, which must be saved as UTF-8"sv},
                              std::pair{"LOCUS "sv, "GenBank"sv},
                              std::pair{"version https://git-lfs"sv, "a Git LFS pointer"sv}};
-  for (const auto& [magic, kind] : known) {
-    if (start.starts_with(magic)) return kind;
+  for (const auto& [signature, kind] : known) {
+    if (start.starts_with(signature)) return kind;
   }
   constexpr size_t tar_magic_at = 257;
   const bool is_tar = start.size() > tar_magic_at &&

@@ -3,6 +3,25 @@
 #include <system_error>
 #include <utility>
 
+#include "warpwheel/device.hpp"
+
+namespace warpwheel {
+namespace {
+
+thread_local void (*interrupt_check)() = nullptr;
+
+void allow_interrupt() {
+  if (interrupt_check != nullptr) interrupt_check();
+}
+
+}  // namespace
+
+InterruptCheck::InterruptCheck(void (*check)())
+    : previous_(std::exchange(interrupt_check, check)) {}
+InterruptCheck::~InterruptCheck() { interrupt_check = previous_; }
+
+}  // namespace warpwheel
+
 namespace warpwheel::detail {
 
 ThreadPool::ThreadPool(unsigned threads) {
@@ -27,7 +46,7 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::run(size_t count, const Task& task) {
   if (count <= 1 || helpers_.empty()) {
-    for (size_t index = 0; index < count; ++index) task(index, 0);
+    for (size_t index = 0; index < count; ++index, allow_interrupt()) task(index, 0);
     return;
   }
   std::unique_lock lock(mutex_);
@@ -60,8 +79,10 @@ void ThreadPool::help(unsigned worker) {
 
 void ThreadPool::work(unsigned worker) {
   try {
-    for (size_t index = next_++; index < count_; index = next_++) (*task_)(index, worker);
+    for (size_t index = next_++; index < count_; allow_interrupt(), index = next_++)
+      (*task_)(index, worker);
   } catch (...) {
+    next_ = count_;
     const std::lock_guard lock(mutex_);
     if (!error_) error_ = std::current_exception();
   }

@@ -2,19 +2,18 @@
 #include "formats/align_summary.hpp"
 #include "io/host.hpp"
 #include "jobs/align_index.hpp"
+#include "jobs/batch_aligner.hpp"
 #include "jobs/file_job.hpp"
 #include "jobs/index_state.hpp"
 #include "jobs/read_copies.hpp"
 #include "jobs/read_input.hpp"
+#include "jobs/sequences_file.hpp"
 
 namespace warpwheel {
 
 using namespace detail;
 
 namespace {
-
-/// Aligning a base takes the CPU about as long as sorting this many symbols.
-constexpr u64 symbols_per_base = 4;
 
 std::vector<std::string> paths_of(std::span<const ReadSource> sources) {
   std::vector<std::string> paths;
@@ -30,11 +29,6 @@ std::vector<std::string> joined(std::vector<std::string> first,
                                 const std::vector<std::string>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
-}
-
-u64 bases_per_batch(const Options& options) {
-  constexpr u64 usual = u64{64} << 20;
-  return std::clamp<u64>(memory_budget(options).value_or(64 * usual) / 64, 1 << 16, usual);
 }
 
 class AlignJob {
@@ -72,6 +66,9 @@ class AlignJob {
     clock_.stage("load index");
     const Index index = index_source_.open(options_, writing_pool_);
     const IndexContents& contents = contents_of(index);
+    std::vector<NamedSequence> names(contents.records());
+    for (size_t r = 0; r < names.size(); ++r) names[r].name = contents.name(r);
+    warn_of_duplicates(names, options_);
     const SamFormat sam(contents, policy_, format_.sam);
     TextOutput text = start_output(sam);
     std::future<void> written;
@@ -91,8 +88,7 @@ class AlignJob {
       }
     }
     clock_.stage("write");
-    if (placement_) placement_->describe(stats_);
-    placement_.reset();
+    device_.reset();
     if (written.valid()) written.get();
     return finish();
   }
@@ -120,34 +116,15 @@ class AlignJob {
             writing_pool_};
   }
 
-  /// The first batch shows whether the job repays a GPU.
-  void start_device(const IndexContents& index, const ReadBatch& batch) {
-    clock_.stage("start");
-    const u64 bases = std::max(batch.bases.size() * (batch.bases.size() < batch_bases_ / 2 ? 1 : 8),
-                               known_bytes(read_paths_) / 3);
-    const size_t index_bytes = index.bytes();
-    const size_t working = std::min(bases, 2 * batch_bases_) * 48 + (size_t{32} << 20);
-    const size_t least = 2 * least_align_bytes;
-    const u64 length = bases * symbols_per_base;
-    placement_.emplace(Demand{length - std::min<u64>(length, index_bytes / 64),
-                              {least, std::min<size_t>(working, size_t{256} << 20) +
-                                          8 * cpu_bytes_per_thread * stats_.threads},
-                              {least, index_bytes + working},
-                              index_bytes},
-                       options_);
-    placement_->describe(stats_);
-    clock_.stage("upload index");
-    placement_->engine_for({}).aligner().load(
-        index, std::clamp<size_t>(stats_.storage_bytes / 8, least_align_bytes, working));
-  }
-
   size_t align_some(const IndexContents& index, const ReadBatch& batch, size_t first,
                     AlignedReads& aligned) {
-    if (!placement_) start_device(index, batch);
-    clock_.stage("align");
-    const size_t count = placement_->engine_for({}).aligner().align_some(batch.request_from(first),
-                                                                         policy_.settings, aligned);
-    stats_.length += count;
+    if (!device_) {
+      // The first batch shows whether the job repays a GPU.
+      const u64 bases = batch.bases.size() * (batch.bases.size() < batch_bases_ / 2 ? 1 : 8);
+      device_.emplace(index, std::max(bases, known_bytes(read_paths_) / 3), options_, stats_,
+                      clock_);
+    }
+    const size_t count = device_->align_some(batch, first, policy_.settings, aligned);
     sums_ = {sums_.seeds + aligned.checksums.seeds, sums_.hits + aligned.checksums.hits,
              sums_.scores + aligned.checksums.scores,
              sums_.alignments + aligned.checksums.alignments};
@@ -199,7 +176,7 @@ class AlignJob {
   AlignSummary summary_;
   u64 batch_bases_;
   std::unique_ptr<SamEncoder> encoder_;
-  std::optional<Placement> placement_;
+  std::optional<BatchAligner> device_;
   StageChecksums sums_{};
 };
 

@@ -7,8 +7,8 @@
 #include "formats/bowtie2_reference.hpp"
 #include "formats/wwi.hpp"
 #include "io/quoting.hpp"
-#include "io/sequence_reader.hpp"
 #include "jobs/index_state.hpp"
+#include "jobs/sequences_file.hpp"
 #include "text/joined_records.hpp"
 #include "text/packed_bases.hpp"
 
@@ -52,17 +52,6 @@ bool holds(const IndexContents& index, std::span<const NamedSequence> records, T
   return !differs;
 }
 
-Sequences read_fasta(const std::string& path, ThreadPool& pool) {
-  InputFile file(path);
-  SequenceReader reader(file, file.name(), pool, {.keeps_headers = true});
-  Sequences sequences;
-  while (reader.read_some(sequences)) {
-  }
-  file.require_unchanged();
-  sequences.remove_blanks(pool);
-  return sequences;
-}
-
 }  // namespace
 
 IndexSource::IndexSource(const std::string& name) : name_(name) {
@@ -103,10 +92,8 @@ Index IndexSource::open(const Options& options, ThreadPool& pool) const {
   }
   const Sequences sequences = bowtie2_ending_
                                   ? bowtie2::read_reference(name_, *bowtie2_ending_, pool)
-                                  : read_fasta(name_, pool);
-  std::vector<NamedSequence> records(sequences.letters.size());
-  for (size_t r = 0; r < records.size(); ++r)
-    records[r] = {sequences.name(r), sequences.letters[r]};
+                                  : read_whole(name_, pool);
+  const std::vector<NamedSequence> records = named_records(sequences);
   for (const std::string& path : beside_) {
     try {
       Index index = Index::load(path, options);

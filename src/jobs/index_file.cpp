@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <unordered_set>
 
 #include "fm/index_builder.hpp"
 #include "formats/bowtie2.hpp"
@@ -9,6 +8,7 @@
 #include "io/quoting.hpp"
 #include "jobs/index_writers.hpp"
 #include "jobs/placement.hpp"
+#include "jobs/sequences_file.hpp"
 
 namespace warpwheel {
 
@@ -36,19 +36,6 @@ void require_valid(const IndexFileOptions& format, const std::string& prefix) {
   const std::string ending = format.native ? ".wwi" : format.bowtie2 ? ".1.bt2" : ".pac";
   std::error_code error;
   if (!std::filesystem::is_fifo(prefix + ending, error)) const OutputFile trial(prefix + ending);
-}
-
-void warn_of_duplicates(std::span<const NamedSequence> records, const Options& options) {
-  std::unordered_set<std::string_view> names(records.size());
-  std::string_view first;
-  size_t repeats = 0;
-  for (const NamedSequence& record : records) {
-    if (!names.insert(record.name).second && repeats++ == 0) first = record.name;
-  }
-  if (repeats == 0) return;
-  warn(options, fmt::format("duplicate record name {}{}: results cannot tell such records apart",
-                            printable(first),
-                            repeats == 1 ? "" : fmt::format(", and {} more", repeats - 1)));
 }
 
 /// The peers disagree on what a '#' does, and some lose records after it.
@@ -83,9 +70,7 @@ void prepare_dna(const Reference& reference, const IndexFileOptions& format, Ind
                  ThreadPool& pool, const Options& options, Writers& writers) {
   refuse_comments(reference);
   refuse_zeros_in_headers(reference);
-  std::vector<NamedSequence> records;
-  for (size_t r = 0; r < reference.records(); ++r)
-    records.push_back({reference.sequences.name(r), reference.sequences.letters[r]});
+  const std::vector<NamedSequence> records = named_records(reference.sequences);
   if (format.bowtie2)
     writers.push_back(make_bowtie2_writer(reference, format.bowtie2_options, files, pool));
   if (format.native)

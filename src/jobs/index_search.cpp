@@ -65,6 +65,10 @@ double Index::State::work_of(const SearchRequest& request) const {
          std::pow(20, request.mismatches);
 }
 
+void Index::set_device(Device device) {
+  if (std::exchange(state_->options.device, device) != device) state_->placement.reset();
+}
+
 void Index::count(const Patterns& patterns, std::span<u64> counts, const SearchOptions& search) {
   const SearchRequest request = state_->request_for(patterns, search);
   require_size("the array of counts", counts.size(), patterns.size());

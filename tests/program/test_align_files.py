@@ -158,6 +158,23 @@ class Files(ProgramTest):
         for output in ["/dev/full", "full.bam"]:
             self.fails("cannot write", "align", "-x", "ref.fa", "m1", "-S", output)
 
+    def test_a_long_file_holds_what_a_pipe_gets(self):
+        Path("reads").write_text("".join(f">{i}\n{'N' * (4000 + i % 7)}\n" for i in range(4000)))
+        arguments = ("align", "-x", "ref.fa", "reads", "--no-hd", "--threads", 3)
+        self.succeeds(*arguments, "-S", "out")
+        self.assertTrue(Path("out").read_bytes() == self.succeeds(*arguments))
+
+    def test_odd_names_and_places(self):
+        Path("odd.fa").write_text(f">\n{GENOME}\n>a x\nACGT\n>a y\nACGT\n")
+        Path("reads").write_text(record("@SQ", FIRST) + record("b", JUNK))
+        os.mkdir("folder")
+        result = self.call("align", "-x", "odd.fa", "reads", "-qk1", "--un", "folder")
+        self.assertRegex(result.stderr.decode(), "duplicate record name a(?s:.*)2 reads; of these")
+        self.assertEqual(records_of(result.stdout)[0].fields[:3], ["_SQ", "0", "0"])
+        self.assertEqual(Path("folder/un-seqs").read_text(), record("b", JUNK))
+        self.succeeds("align", "-x", "ref.fa", "reads", "-S", "out.sam.GZ")
+        self.assertEqual(len(records_of(gzip.decompress(Path("out.sam.GZ").read_bytes()))), 2)
+
     def test_flags_are_refused_by_name(self):
         for flags in [
             "-b",
@@ -179,7 +196,7 @@ class Files(ProgramTest):
                 "m1",
                 *flags.split(),
             )
-        self.fails("-2 names 0", "align", "-x", "ref.fa", "-1", "m1")
+        self.fails("as many files, not 1 and 0", "align", "-x", "ref.fa", "-1", "m1")
 
     def test_the_later_flag_wins(self):
         for flags, score in [

@@ -1,0 +1,28 @@
+"""Times the Python calls on a PyTorch tensor of a file, for comparison with `warpwheel_bench device`."""
+
+from __future__ import annotations
+
+import importlib
+import statistics
+import sys
+import timeit
+from functools import partial
+
+import numpy as np
+
+import warpwheel
+
+
+def main(paths: list[str]) -> None:
+    torch = importlib.import_module("torch")
+    for path in paths:
+        text = torch.from_numpy(np.fromfile(path, np.uint8)).cuda()
+        for call in warpwheel.bwt, warpwheel.suffix_array:
+            seconds = timeit.repeat(partial(call, text), number=1, repeat=22)[1:]
+            print(
+                path, len(text), call.__name__, f"{1000 * statistics.median(seconds):.3f}", sep="\t"
+            )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

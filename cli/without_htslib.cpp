@@ -1,0 +1,11 @@
+#include "hts_encoder.hpp"
+#include "warpwheel/error.hpp"
+
+namespace warpwheel::cli {
+
+std::unique_ptr<SamEncoder> make_hts_encoder(int /*descriptor*/, unsigned /*threads*/,
+                                             const char* /*mode*/, const std::string& name) {
+  throw InvalidArgument(name + ": this build has no htslib; write SAM, and pipe it to samtools");
+}
+
+}  // namespace warpwheel::cli

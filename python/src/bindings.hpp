@@ -1,0 +1,43 @@
+// What the parts of the extension share. The package's Python code has checked and laid out the
+// arrays.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "warpwheel/warpwheel.hpp"
+
+namespace warpwheel::python {
+
+namespace nb = nanobind;
+
+using Input = nb::ndarray<nb::ro>;
+using Output = nb::ndarray<>;
+/// The device, the threads and the budget.
+using Placement = std::tuple<std::optional<std::string>, unsigned, std::optional<std::string>>;
+
+template <class T, class Array>
+std::span<T> items_of(const Array& array) {
+  return {static_cast<T*>(array.data()), array.nbytes() / sizeof(T)};
+}
+
+/// With warnings as Python's, and with progress as a chance for Ctrl-C.
+Options options_of(const Placement& placement);
+
+/// Raises what a signal's handler raised. The GIL is not held.
+void check_signals();
+
+/// A call guard for long work.
+struct Unlocked {
+  nb::gil_scoped_release release;
+  InterruptCheck interrupts{check_signals};
+};
+
+void bind_sorting(nb::module_& module);
+void bind_searching(nb::module_& module);
+
+}  // namespace warpwheel::python

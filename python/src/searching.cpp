@@ -1,0 +1,153 @@
+#include "bindings.hpp"
+
+namespace warpwheel::python {
+namespace {
+
+using Number = std::uint64_t;
+using RawItems = nb::ndarray<nb::numpy, std::uint8_t, nb::ndim<1>>;
+
+std::string_view text_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+nb::bytes bytes_of(std::string_view text) { return nb::bytes(text.data(), text.size()); }
+
+/// For the Python code to view as a structured array.
+template <class Item>
+RawItems as_raw(std::vector<Item> items) {
+  items.reserve(1);
+  auto* const kept = new std::vector<Item>(std::move(items));
+  const nb::capsule owner(kept,
+                          [](void* own) noexcept { delete static_cast<std::vector<Item>*>(own); });
+  return {kept->data(), {kept->size() * sizeof(Item)}, owner};
+}
+
+using Records = std::vector<std::tuple<nb::bytes, Input>>;
+
+std::vector<NamedSequence> sequences_of(const Records& records) {
+  std::vector<NamedSequence> sequences;
+  sequences.reserve(records.size());
+  for (const auto& [name, letters] : records)
+    sequences.push_back(
+        {text_of(name), {static_cast<const char*>(letters.data()), letters.nbytes()}});
+  return sequences;
+}
+
+nb::list read_records(const nb::bytes& path) {
+  nb::list records;
+  const std::string name(text_of(path));
+  const Unlocked unlocked;
+  read_sequences(name, [&](std::span<const NamedSequence> sequences) {
+    const nb::gil_scoped_acquire lock;
+    for (const NamedSequence& record : sequences)
+      records.append(nb::make_tuple(bytes_of(record.name), bytes_of(record.letters)));
+  });
+  return records;
+}
+
+Patterns patterns_of(const Input& letters, const Input& offsets) {
+  return {items_of<const std::uint8_t>(letters), items_of<const Number>(offsets)};
+}
+
+Index build_index(const Records& records, bool text, unsigned sample_step,
+                  const Placement& placement) {
+  const std::vector<NamedSequence> sequences = sequences_of(records);
+  const Unlocked unlocked;
+  return Index::build(sequences, {text, sample_step}, options_of(placement));
+}
+
+Index load_index(const nb::bytes& path, const Placement& placement) {
+  const std::string prefix(text_of(path));
+  const Unlocked unlocked;
+  return Index::load(prefix, options_of(placement));
+}
+
+void save_index(const Index& index, const nb::bytes& path) {
+  const std::string prefix(text_of(path));
+  const Unlocked unlocked;
+  index.save(prefix);
+}
+
+void count(Index& index, const Input& letters, const Input& offsets, const Output& counts,
+           bool forward_only, unsigned mismatches) {
+  index.count(patterns_of(letters, offsets), items_of<Number>(counts), {forward_only, mismatches});
+}
+
+RawItems locate(Index& index, const Input& letters, const Input& offsets, bool forward_only,
+                unsigned mismatches, Number max_hits) {
+  return as_raw([&] {
+    const Unlocked unlocked;
+    return index.locate(patterns_of(letters, offsets), {forward_only, mismatches, max_hits});
+  }());
+}
+
+RawItems find_matches(const Records& reference, const Records& queries, int mode, Number min_length,
+                      int strands, bool only_acgt, const Placement& placement) {
+  const std::vector<NamedSequence> known = sequences_of(reference);
+  const std::vector<NamedSequence> sought = sequences_of(queries);
+  std::vector<Match> all;
+  {
+    const Unlocked unlocked;
+    Matcher(known,
+            {static_cast<MatchMode>(mode), min_length, static_cast<Strands>(strands), only_acgt},
+            options_of(placement))
+        .find(sought, [&](std::span<const Match> matches) {
+          all.insert(all.end(), matches.begin(), matches.end());
+        });
+  }
+  return as_raw(std::move(all));
+}
+
+void make_aligner(Aligner* self, const Index& index, bool local, int preset, unsigned alignments,
+                  const std::optional<std::string>& min_score, int orientation,
+                  unsigned min_fragment, unsigned max_fragment, const Placement& placement) {
+  AlignOptions options{
+      .scores = {.local = local},
+      .pairing = {static_cast<AlignPairing::Orientation>(orientation), min_fragment, max_fragment},
+      .effort = {static_cast<AlignEffort::Preset>(preset)},
+      .alignments = alignments};
+  if (min_score) options.scores.min_score = LengthFunction::parse(*min_score);
+  new (self) Aligner(index, options, {}, options_of(placement));
+}
+
+using Reads = std::vector<std::tuple<nb::bytes, nb::bytes, nb::bytes>>;
+
+std::vector<SequencingRead> reads_of(const Reads& given) {
+  std::vector<SequencingRead> reads;
+  reads.reserve(given.size());
+  for (const auto& [name, letters, qualities] : given)
+    reads.push_back({text_of(name), text_of(letters), text_of(qualities)});
+  return reads;
+}
+
+nb::bytes align(Aligner& aligner, const Reads& given, const Reads& given_mates) {
+  const std::vector<SequencingRead> reads = reads_of(given);
+  const std::vector<SequencingRead> mates = reads_of(given_mates);
+  return bytes_of([&] {
+    const Unlocked unlocked;
+    return aligner.align(reads, mates);
+  }());
+}
+
+}  // namespace
+
+void bind_searching(nb::module_& module) {
+  static_assert(sizeof(Hit) == 32 && sizeof(Match) == 48, "the Python code has their layouts");
+  module.def("read_records", read_records);
+  module.def("find_matches", find_matches);
+  nb::class_<Index>(module, "Index")
+      .def_static("build", build_index)
+      .def_static("load", load_index)
+      .def("save", save_index)
+      .def("count", count, nb::call_guard<Unlocked>())
+      .def("locate", locate)
+      .def("set_device",
+           [](Index& index, const std::string& name) { index.set_device(Device::parse(name)); })
+      .def("is_text", &Index::is_text)
+      .def("records", &Index::records)
+      .def("name", [](const Index& index, Number record) { return bytes_of(index.name(record)); })
+      .def("length", &Index::length);
+  nb::class_<Aligner>(module, "Aligner")
+      .def("__init__", make_aligner, nb::keep_alive<1, 2>())
+      .def("header", [](const Aligner& aligner) { return bytes_of(aligner.header()); })
+      .def("align", align);
+}
+
+}  // namespace warpwheel::python

@@ -1,0 +1,129 @@
+// Aligner: reads in memory to SAM.
+#include <fmt/format.h>
+
+#include "formats/sam.hpp"
+#include "io/host.hpp"
+#include "jobs/batch_aligner.hpp"
+#include "warpwheel/index.hpp"
+
+namespace warpwheel {
+
+using namespace detail;
+
+struct Aligner::State {
+  State(const IndexContents& contents, const AlignOptions& aligning, SamOptions format,
+        Options given)
+      : index(contents),
+        policy(aligning),
+        sam_options(std::move(format)),
+        sam(index, policy, sam_options),
+        options(std::move(given)),
+        pool(thread_count(options.threads)),
+        clock(stats, options) {
+    stats.device = {Device::Kind::cpu};
+    stats.threads = pool.size();
+  }
+
+  void align(ReadBatch& batch, u64 bases, TextOutput& text) {
+    batch.encode(policy, pool);
+    // As the work adds up, an automatic choice may move to a GPU.
+    bases_so_far += bases;
+    if (!device || (bases_so_far > 4 * bases_planned && bases_planned < bases_per_batch(options))) {
+      device.reset();
+      device.emplace(index, bases_so_far, options, stats, clock);
+      bases_planned = bases_so_far;
+    }
+    for (size_t first = 0; first < batch.reads.size();) {
+      AlignedReads aligned;
+      const AlignedPart part{batch, first, aligned};
+      first += device->align_some(batch, first, policy.settings, aligned);
+      clock.stage("write");
+      text.write(
+          part.size(),
+          [&](size_t begin, size_t end, TextBuffer& lines) {
+            sam.add_records(part, begin, end, lines);
+          },
+          1024);
+    }
+    clock.stop();
+  }
+
+  const IndexContents& index;
+  AlignPolicy policy;
+  SamOptions sam_options;
+  SamFormat sam;
+  Options options;
+  ThreadPool pool;
+  Stats stats;
+  StageClock clock;
+  std::optional<BatchAligner> device;
+  u64 bases_so_far = 0;
+  u64 bases_planned = 0;
+};
+
+namespace {
+
+Read checked_read(const SequencingRead& given, u64 number, Role role) {
+  const auto refuse = [&](std::string_view cause) {
+    throw InvalidData(
+        fmt::format("{} {}: {}", role == Role::second_mate ? "mate" : "read", number, cause));
+  };
+  if (given.letters.size() > max_read_length)
+    refuse(
+        fmt::format("it has {} bases, and the limit is {}", given.letters.size(), max_read_length));
+  if (!given.qualities.empty() && given.qualities.size() != given.letters.size())
+    refuse(fmt::format("it has {} bases but {} qualities", given.letters.size(),
+                       given.qualities.size()));
+  if (std::ranges::any_of(given.qualities,
+                          [](u8 quality) { return quality < '!' || quality > '~'; }))
+    refuse("its qualities are not Phred+33");
+  if (given.name.find_first_of("\r\n") != std::string_view::npos)
+    refuse("its name holds a line end");
+  return {given.name, given.letters, given.qualities, {}, number, role};
+}
+
+}  // namespace
+
+Aligner::Aligner(const Index& index, const AlignOptions& aligning, const SamOptions& format,
+                 const Options& options) {
+  if (index.is_text()) throw InvalidArgument("reads are aligned with an index of DNA, not of text");
+  SamFormat::require_valid(format);
+  require_device(options);
+  state_ = std::make_unique<State>(contents_of(index), aligning, format, options);
+}
+
+Aligner::Aligner(Aligner&& other) noexcept = default;
+Aligner& Aligner::operator=(Aligner&& other) noexcept = default;
+Aligner::~Aligner() = default;
+
+std::string Aligner::header() const { return state_->sam.header(); }
+const Stats& Aligner::stats() const { return state_->stats; }
+
+std::string Aligner::align(std::span<const SequencingRead> reads,
+                           std::span<const SequencingRead> mates) {
+  if (!mates.empty() && mates.size() != reads.size())
+    throw InvalidArgument(
+        fmt::format("there are {} reads, but {} mates", reads.size(), mates.size()));
+  std::string lines;
+  TextOutput text(
+      [&](std::span<const u8> bytes) {
+        lines.append(bytes.begin(), bytes.end());
+        return OutputFile::Room();
+      },
+      state_->pool);
+  const u64 most_bases = bases_per_batch(state_->options);
+  for (size_t next = 0; next < reads.size();) {
+    ReadBatch batch;
+    u64 bases = 0;
+    for (; next < reads.size() && bases < most_bases; ++next) {
+      batch.reads.push_back(
+          checked_read(reads[next], next, mates.empty() ? Role::single : Role::first_mate));
+      if (!mates.empty()) batch.reads.push_back(checked_read(mates[next], next, Role::second_mate));
+      bases += 16 + reads[next].letters.size() + (mates.empty() ? 0 : mates[next].letters.size());
+    }
+    state_->align(batch, bases, text);
+  }
+  return lines;
+}
+
+}  // namespace warpwheel

@@ -1,0 +1,18 @@
+// All records of a FASTA or FASTQ file at once.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/sequences.hpp"
+#include "warpwheel/device.hpp"
+#include "warpwheel/spans.hpp"
+
+namespace warpwheel::detail {
+
+/// With headers, and without blanks among the letters.
+Sequences read_whole(const std::string& path, ThreadPool& pool);
+std::vector<NamedSequence> named_records(const Sequences& sequences);
+void warn_of_duplicates(std::span<const NamedSequence> records, const Options& options);
+
+}  // namespace warpwheel::detail
