@@ -68,6 +68,9 @@ struct Effort {
   u32 rescues;       // alignments beside which the mate is sought
   u32 least_band;    // to either side, of the wide band
   bool is_thorough;  // also aligns places that look far worse than the best
+
+  /// Short reads fit more places, and cost less at each, so they get more extensions and rescues.
+  static WW_INLINE u32 factor(u32 length) { return 150 / min_of(max_of(length, 30U), 150U); }
 };
 
 struct AlignSettings {

@@ -170,18 +170,22 @@ struct ChooseSites {
 
   WW_INLINE u32 operator()(u32 read) const {
     const Span<Site> own = sites.of(read);
-    const u64 salt = reads.infos[read].salt;
+    const ReadInfo& info = reads.infos[read];
+    const u32 factor = Effort::factor(info.length);
+    const u64 salt = info.salt;
     sort_alone(own, [=](const Site& a, const Site& b) {
       return a.promise() != b.promise()
                  ? a.promise() > b.promise()
                  : mix(a.hit.diagonal() + salt) < mix(b.hit.diagonal() + salt);
     });
-    if (own.empty() || effort.is_thorough) return min_of<u32>(own.size(), effort.extensions);
+    if (own.empty() || effort.is_thorough)
+      return min_of<u32>(own.size(), factor * effort.extensions);
     // Past two, only sites that could well be the best; the less that covers, the more could.
+    // A single read tries more, since no mate leads it to its place.
     const u32 best = own[0].covered;
-    const u32 doubt = (reads.infos[read].length - best) / 4;
+    const u32 doubt = (info.length - best) / 4 + (info.role == Role::single || factor > 1 ? 4 : 0);
     u32 count = 0;
-    for (u32 i = 0; i < own.size() && i < effort.extensions; ++i) {
+    for (u32 i = 0; i < own.size() && i < factor * effort.extensions; ++i) {
       if (i < 2 ? 2U * own[i].covered >= best : own[i].covered + doubt >= best)
         own[count++] = own[i];
     }

@@ -81,7 +81,7 @@ struct PairStage : AttemptStage {
     // A pair further behind than this hardly lowers the mapping quality.
     const i32 margin = (perfect - info.min_score) / 2;
     for (size_t i = 0; i < anchors.size(); ++i) {
-      if (anchors[i].rank >= settings.effort.rescues) continue;
+      if (anchors[i].rank >= Effort::factor(info.length) * settings.effort.rescues) continue;
       if (!settings.effort.is_thorough &&
           anchors[i].alignment.score() + perfect + margin < best_pair)
         continue;

@@ -181,7 +181,7 @@ void ReadInput::list_records(ReadBatch& batch, size_t count) const {
       const size_t stream = files == 2 ? i % 2 : 0;
       const size_t record = files == 2 ? i / 2 : i;
       const Sequences& file = batch.files[stream];
-      Read& read = batch.reads[i];
+      Read& read = batch.reads[i] = {};
       read.role = files == 1 && !source_->interleaved ? Role::single
                   : i % 2 == 0                        ? Role::first_mate
                                                       : Role::second_mate;
