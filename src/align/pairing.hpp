@@ -79,7 +79,7 @@ struct PairStage : AttemptStage {
       best_pair = max_of(best_pair, anchors[i].alignment.score() + partner_score(anchors[i]));
     const i32 perfect = settings.scoring.match * info.length;
     // A pair further behind than this hardly lowers the mapping quality.
-    const i32 margin = (perfect - info.min_score) / 2;
+    const i32 margin = (perfect - info.min_score) / (settings.scoring.is_local ? 3 : 2);
     for (size_t i = 0; i < anchors.size(); ++i) {
       if (anchors[i].rank >= Effort::factor(info.length) * settings.effort.rescues) continue;
       if (!settings.effort.is_thorough &&
