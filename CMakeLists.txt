@@ -6,6 +6,7 @@ option(WARPWHEEL_CUDA "Build the CUDA back end if there is a toolkit" ON)
 option(WARPWHEEL_LOCAL_GPUS "Compile for this machine's GPUs alone, which is quicker" OFF)
 option(WARPWHEEL_PROGRAM "Build the warpwheel program" ${PROJECT_IS_TOP_LEVEL})
 option(WARPWHEEL_HTSLIB "Let the program write BAM and CRAM" ON)
+option(WARPWHEEL_MPI "Let the program run under mpirun, if there is an MPI" ON)
 option(WARPWHEEL_C_LIBRARIES "Build the C interface and the drop-in libraries" ON)
 option(WARPWHEEL_PYTHON "Build the Python extension; needs nanobind" OFF)
 option(WARPWHEEL_INSTALL "Add the rules for installing" ${PROJECT_IS_TOP_LEVEL})
@@ -66,6 +67,7 @@ add_library(warpwheel STATIC
   src/io/sequence_parser.cpp
   src/io/sequence_reader.cpp
   src/io/sequences.cpp
+  src/io/temporary_names.cpp
   src/io/text_output.cpp
   src/io/thread_pool.cpp
   src/jobs/align_file.cpp
@@ -85,12 +87,15 @@ add_library(warpwheel STATIC
   src/jobs/index_locate.cpp
   src/jobs/index_search.cpp
   src/jobs/index_writers.cpp
+  src/jobs/led_sorts.cpp
   src/jobs/matcher.cpp
   src/jobs/mummer_file.cpp
   src/jobs/placement.cpp
   src/jobs/query_reader.cpp
   src/jobs/read_copies.cpp
   src/jobs/read_input.cpp
+  src/jobs/relay.cpp
+  src/jobs/row_output.cpp
   src/jobs/search_file.cpp
   src/jobs/sequences_file.cpp
   src/jobs/set_bwt_file.cpp
@@ -135,6 +140,9 @@ endif()
 
 if(WARPWHEEL_PROGRAM)
   add_subdirectory(cli)
+  if(WARPWHEEL_MPI)
+    add_subdirectory(mpi)
+  endif()
 endif()
 if(WARPWHEEL_C_LIBRARIES)
   add_subdirectory(c)

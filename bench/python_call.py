@@ -1,4 +1,4 @@
-"""Times the Python calls on a PyTorch tensor of a file, for comparison with `warpwheel_bench device`."""
+"""Times the Python calls on a PyTorch tensor of a file, as `warpwheel_bench device` does in C++."""
 
 from __future__ import annotations
 

@@ -47,7 +47,7 @@ void count_bytes(const uint8_t* text, int32_t length, int32_t* counts) {
 
 int32_t libsais_omp(const uint8_t* text, int32_t* positions, int32_t length, int32_t spare,
                     int32_t* counts, int32_t threads) {
-  if (!are_given(text, positions) || length < 0 || spare < 0) return bad_argument;
+  if (!are_given(text, positions) || length < 0 || spare < 0 || threads < 0) return bad_argument;
   count_bytes(text, length, counts);
   return with_threads(threads, [&](warpwheel_context* context) {
     return warpwheel_suffix_array(context, text, length, 8, positions, nullptr, 32);
@@ -56,7 +56,8 @@ int32_t libsais_omp(const uint8_t* text, int32_t* positions, int32_t length, int
 
 int32_t libsais_bwt_omp(const uint8_t* text, uint8_t* transform, int32_t* work, int32_t length,
                         int32_t spare, int32_t* counts, int32_t threads) {
-  if (!are_given(text, transform, work) || length < 0 || spare < 0) return bad_argument;
+  if (!are_given(text, transform, work) || length < 0 || spare < 0 || threads < 0)
+    return bad_argument;
   count_bytes(text, length, counts);
   uint64_t primary = 0;
   const int32_t code = with_threads(threads, [&](warpwheel_context* context) {
@@ -68,7 +69,8 @@ int32_t libsais_bwt_omp(const uint8_t* text, uint8_t* transform, int32_t* work, 
 int32_t libsais_bwt_aux_omp(const uint8_t* text, uint8_t* transform, int32_t* work, int32_t length,
                             int32_t spare, int32_t* counts, int32_t step, int32_t* rows,
                             int32_t threads) {
-  if (!are_given(text, transform, work, rows) || length < 0 || spare < 0 || !is_step(step))
+  if (!are_given(text, transform, work, rows) || length < 0 || spare < 0 || threads < 0 ||
+      !is_step(step))
     return bad_argument;
   count_bytes(text, length, counts);
   if (length == 0) rows[0] = 0;

@@ -10,6 +10,7 @@ add_executable(warpwheel_program
   generate.cpp
   index.cpp
   info.cpp
+  launcher.cpp
   links.cpp
   main.cpp
   make_links.cpp

@@ -7,6 +7,7 @@ namespace {
 class BwtCommand final : public Command {
  public:
   const char* name() const override { return "bwt"; }
+  bool is_shared() const override { return true; }
 
   void declare(Syntax& syntax) override {
     syntax.describe("Write the Burrows-Wheeler transform of a file's bytes",

@@ -67,6 +67,8 @@ class Command {
   virtual bool follows_peer() const { return false; }
   /// If so, only --quiet is quiet.
   virtual bool has_own_q() const { return false; }
+  /// Under a launcher, its processes form a team.
+  virtual bool is_shared() const { return false; }
 };
 
 std::unique_ptr<Command> make_sa_command();

@@ -7,6 +7,7 @@
 #include <list>
 
 #include "command.hpp"
+#include "launcher.hpp"
 #include "progress_line.hpp"
 #include "stats_json.hpp"
 #include "terminal.hpp"
@@ -91,8 +92,12 @@ class Subcommand final : public Syntax {
 
   bool was_chosen() const { return app_.parsed(); }
 
-  void run() {
+  void run(const std::vector<std::string>& arguments) {
     if (!context_.options.device) context_.options.device = Device::from_environment();
+    if (command_.is_shared()) join_team(arguments, context_.options);
+    const Team* const team = context_.options.team;
+    if (team != nullptr && !team->leads() && stats_path_ && *stats_path_ != "-")
+      *stats_path_ += fmt::format(".{}", team->rank);
     if (!stats_path_) {
       run_with_progress();
       return;
@@ -111,7 +116,7 @@ class Subcommand final : public Syntax {
       const auto start = std::chrono::steady_clock::now();
       const Stats stats = run_with_progress();
       const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-      return stats_json(command_.name(), stats, elapsed.count());
+      return stats_json(command_.name(), stats, elapsed.count(), team);
     });
   }
 
@@ -160,10 +165,10 @@ unsigned parse_number(const std::string& text, unsigned least, unsigned most) {
 }
 
 Stats run_reporting(Context context, const std::function<Stats(const Context&)>& run) {
-  ProgressLine line(!context.quiet);
+  ProgressLine line(!context.quiet && context.options.team == nullptr);
   context.options.on_progress = [&](const Progress& progress) { line.update(progress); };
   context.options.on_warning = [&](std::string_view warning) {
-    if (!context.quiet) print_diagnostic(fmt::format("warning: {}", warning));
+    if (!context.quiet) print_diagnostic(fmt::format("{}warning: {}", rank_label(), warning));
   };
   return run(context);
 }
@@ -222,7 +227,7 @@ void parse_and_run(const std::vector<std::unique_ptr<Command>>& commands,
     throw UsageError(error.what());
   }
   for (Subcommand& subcommand : subcommands) {
-    if (subcommand.was_chosen()) return subcommand.run();
+    if (subcommand.was_chosen()) return subcommand.run(arguments);
   }
   throw UsageError("a command is needed");
 }

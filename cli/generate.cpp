@@ -84,10 +84,11 @@ complete -o default -F _warpwheel warpwheel
 }
 
 /// Within single quotes, and within zsh's brackets.
-std::string as_hint(std::string text) {
-  std::erase_if(text,
-                [](char c) { return std::string_view("'[]\\").find(c) != std::string_view::npos; });
-  return text;
+std::string as_hint(std::string_view text) {
+  std::string hint;
+  for (const char c : text)
+    hint += c == '\'' ? "’" : c == '[' ? "(" : c == ']' ? ")" : std::string(1, c);
+  return hint;
 }
 
 std::string zsh_completion(const Outlines& commands) {

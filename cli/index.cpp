@@ -8,6 +8,7 @@ namespace {
 class IndexCommand final : public Command {
  public:
   const char* name() const override { return "index"; }
+  bool is_shared() const override { return true; }
 
   void declare(Syntax& syntax) override {
     syntax.describe("Index a genome or a text; also as bwa, bwa-mem2 and bowtie2 do, byte for byte",

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "command.hpp"
+#include "launcher.hpp"
 #include "links.hpp"
 #include "signals.hpp"
 #include "terminal.hpp"
@@ -34,9 +35,9 @@ int run(int argc, char** argv) {
     print_diagnostic(std::string(error.what()) + " (see --help)");
     return wrong_usage;
   } catch (const std::bad_alloc&) {
-    print_diagnostic("not enough memory");
+    print_diagnostic(rank_label() + "not enough memory");
   } catch (const std::exception& error) {
-    print_diagnostic(error.what());
+    print_diagnostic(rank_label() + error.what());
   }
   return failure;
 }
@@ -44,4 +45,6 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace warpwheel::cli
 
-int main(int argc, char** argv) { return warpwheel::cli::run(argc, argv); }
+int main(int argc, char** argv) {
+  return warpwheel::cli::leave_team(warpwheel::cli::run(argc, argv));
+}

@@ -6,6 +6,7 @@ namespace {
 class SaCommand final : public Command {
  public:
   const char* name() const override { return "sa"; }
+  bool is_shared() const override { return true; }
 
   void declare(Syntax& syntax) override {
     syntax.describe(

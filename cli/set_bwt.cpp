@@ -6,6 +6,7 @@ namespace {
 class SetBwtCommand final : public Command {
  public:
   const char* name() const override { return "set-bwt"; }
+  bool is_shared() const override { return true; }
 
   void declare(Syntax& syntax) override {
     syntax.describe("Write the BWT of a set of reads or genomes, as ropebwt3 build does",

@@ -10,6 +10,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "warpwheel/files.hpp"
+
 namespace warpwheel::cli {
 namespace {
 
@@ -43,7 +45,14 @@ void report_lost_mapping(int /*signal*/, siginfo_t* info, void* /*context*/) {
         std::string_view(": it shrank, or its disk failed or filled, while it was in use\n")}) {
     [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, part.data(), part.size());
   }
+  remove_unfinished_outputs();
   _exit(1);
+}
+
+void end_without_leftovers(int signal) {
+  remove_unfinished_outputs();
+  std::signal(signal, SIG_DFL);
+  raise(signal);
 }
 
 }  // namespace
@@ -51,6 +60,9 @@ void report_lost_mapping(int /*signal*/, siginfo_t* info, void* /*context*/) {
 void handle_file_signals() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+    if (std::signal(signal, end_without_leftovers) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
   struct sigaction action {};
   action.sa_sigaction = report_lost_mapping;
   action.sa_flags = SA_SIGINFO;

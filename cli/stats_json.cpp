@@ -21,7 +21,8 @@ std::uint64_t peak_resident_bytes() {
 }  // namespace
 
 // Every string here is one of our own names, so none needs escaping.
-std::string stats_json(std::string_view command, const Stats& stats, double seconds) {
+std::string stats_json(std::string_view command, const Stats& stats, double seconds,
+                       const Team* team) {
   std::vector<std::string> stages;
   for (const Stats::Stage& stage : stats.stages) {
     stages.push_back(fmt::format(R"({}    {{"name": "{}", "seconds": {:.6f}}})", '\n', stage.name,
@@ -31,8 +32,14 @@ std::string stats_json(std::string_view command, const Stats& stats, double seco
   std::vector<std::string> sums;
   for (const Stats::Checksum& sum : stats.checksums)
     sums.push_back(fmt::format(R"("{}": "{:016x}")", sum.stage, sum.value));
-  const std::string checksums =
+  std::string extras =
       sums.empty() ? "" : fmt::format("\n  \"checksums\": {{{}}},", fmt::join(sums, ", "));
+  if (team != nullptr) {
+    extras += fmt::format(
+        R"({}  "team": {{"rank": {}, "size": {}, "sent_bytes": {}, "received_bytes": {}, "exchange_seconds": {:.6f}}},)",
+        '\n', team->rank, team->size, team->traffic.sent_bytes, team->traffic.received_bytes,
+        team->traffic.seconds);
+  }
   const bool on_gpu = stats.device.kind == Device::Kind::cuda;
   return fmt::format(R"({{
   "command": "{}",
@@ -47,7 +54,7 @@ std::string stats_json(std::string_view command, const Stats& stats, double seco
 }}
 )",
                      command, version(), stats.device.name(), stats.threads, stats.length, seconds,
-                     fmt::join(stages, ","), checksums, peak_resident_bytes(),
+                     fmt::join(stages, ","), extras, peak_resident_bytes(),
                      on_gpu ? stats.storage_bytes : 0, stats.storage_bytes, stats.spilled_bytes);
 }
 

@@ -5,6 +5,7 @@
 
 namespace warpwheel::cli {
 
-std::string stats_json(std::string_view command, const Stats& stats, double seconds);
+std::string stats_json(std::string_view command, const Stats& stats, double seconds,
+                       const Team* team);
 
 }  // namespace warpwheel::cli

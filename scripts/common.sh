@@ -7,10 +7,11 @@ program_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev libxxhash-dev li
   libzstd-dev libhts-dev libbz2-dev)
 # shellcheck disable=SC2034
 test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3-dev python3-venv zstd
-  bwa bowtie2 mummer samtools bcftools bowtie2-examples)
+  bwa bowtie2 mummer samtools bcftools bowtie2-examples libopenmpi-dev openmpi-bin
+  )
 python=$root/build/python/bin/python
 # shellcheck disable=SC2034
-python_test_packages=(nanobind numpy)
+python_test_packages=(nanobind numpy snakemake multiqc==1.19 setuptools==75.1.0)
 # shellcheck disable=SC2034
 test_options=(-DWARPWHEEL_TESTS=ON -DWARPWHEEL_PYTHON=ON -DPython_EXECUTABLE="$python")
 
@@ -39,7 +40,7 @@ install_missing() {
 
 install_python_packages() {
   [[ -x $python ]] || python3 -m venv "${python%/bin/python}" >&2
-  "$python" -m pip install --quiet --disable-pip-version-check "$@" >&2
+  "$python" -m pip install --quiet --no-compile --disable-pip-version-check "$@" >&2
 }
 
 give_up() {

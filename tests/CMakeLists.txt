@@ -19,6 +19,7 @@ add_executable(warpwheel_tests
   sets_test.cpp
   sort_test.cpp
   sorter_test.cpp
+  team_test.cpp
   support/engines.cpp
   support/oracles.cpp
   support/search_cases.cpp
@@ -32,7 +33,8 @@ target_compile_definitions(warpwheel_tests PRIVATE WARPWHEEL_SOURCE_DIR="${PROJE
 target_link_libraries(warpwheel_tests PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT}
                                               GTest::gtest_main ${DIVSUFSORT_LIBRARY})
 if(WARPWHEEL_HAS_CUDA)
-  target_sources(warpwheel_tests PRIVATE gpu_memory_test.cpp huge_test.cpp)
+  target_sources(warpwheel_tests PRIVATE gpu_faults_test.cpp gpu_memory_test.cpp huge_test.cpp)
+  target_link_options(warpwheel_tests PRIVATE LINKER:--wrap=cudaMalloc,--wrap=cudaHostAlloc)
   target_link_libraries(warpwheel_tests PRIVATE CUDA::cudart_static)
 endif()
 
@@ -42,6 +44,9 @@ if(WARPWHEEL_C_LIBRARIES)
   add_subdirectory(../examples examples)
   target_link_libraries(round_trip PRIVATE warpwheel_flags)
 endif()
+
+add_library(fault_injector MODULE support/fault_injector.cpp)
+set_target_properties(fault_injector PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_subdirectory(fuzz)
 

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "warpwheel/team.hpp"
+
 namespace warpwheel {
 
 /// The longest text, in bytes, that any device takes.
@@ -56,6 +58,9 @@ struct Options {
   std::function<void(const Progress&)> on_progress = nullptr;
   /// Told why `automatic` passed over a GPU. Unset: the line goes to standard error.
   std::function<void(std::string_view)> on_warning = nullptr;
+  /// Shares suffix_array_file, bwt_file, set_bwt_file and index_file with other processes, which
+  /// make the same call on the same files. Other calls must not have one.
+  Team* team = nullptr;
 };
 
 /// While it lives, long work that this thread starts calls `check` far more often than on_progress.

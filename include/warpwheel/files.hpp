@@ -133,6 +133,10 @@ void read_sequences(const std::string& path,
                     const std::function<void(std::span<const NamedSequence>)>& consume,
                     const Options& options = {});
 
+/// For a signal handler that ends the process: removes the hidden files that outputs have on some
+/// file systems, and in a team.
+void remove_unfinished_outputs() noexcept;
+
 /// Calls `produce` once `path` is known to be writable, and writes the result as the jobs do.
 void write_file(const std::string& path, const std::function<std::string()>& produce);
 

@@ -8,6 +8,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include "warpwheel/warpwheel.hpp"
 
@@ -31,10 +32,42 @@ Options options_of(const Placement& placement);
 /// Raises what a signal's handler raised. The GIL is not held.
 void check_signals();
 
+/// An interpreter that is ending unwinds a thread that asks for the GIL, which our frames cannot
+/// take. Such a thread waits for the process's end instead.
+template <class Take>
+auto taking_gil(Take take) {
+  try {
+    return take();
+  } catch (...) {
+    for (;;) pause();
+  }
+}
+
+/// Holds the GIL, within long work.
+class Locked {
+ public:
+  Locked() = default;
+  Locked(const Locked&) = delete;
+  Locked& operator=(const Locked&) = delete;
+  ~Locked() { PyGILState_Release(state_); }
+
+ private:
+  PyGILState_STATE state_ = taking_gil(PyGILState_Ensure);
+};
+
 /// A call guard for long work.
-struct Unlocked {
-  nb::gil_scoped_release release;
-  InterruptCheck interrupts{check_signals};
+class Unlocked {
+ public:
+  Unlocked() = default;
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+  ~Unlocked() {
+    taking_gil([this] { PyEval_RestoreThread(state_); });
+  }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+  InterruptCheck interrupts_{check_signals};
 };
 
 void bind_sorting(nb::module_& module);

@@ -1,4 +1,5 @@
 #include <chrono>
+#include <system_error>
 
 #include "bindings.hpp"
 
@@ -6,7 +7,7 @@ namespace warpwheel::python {
 namespace {
 
 void warn_in_python(std::string_view warning) {
-  const nb::gil_scoped_acquire lock;
+  const Locked lock;
   if (PyErr_WarnFormat(PyExc_RuntimeWarning, 1, "%s", std::string(warning).c_str()) != 0)
     throw nb::python_error();
 }
@@ -14,13 +15,25 @@ void warn_in_python(std::string_view warning) {
 /// Formatting lets a path in the message be other than UTF-8.
 void raise_as(PyObject* type, const Error& error) { PyErr_Format(type, "%s", error.what()); }
 
+/// With the number of the system's error that ends its message, which makes it a FileNotFoundError
+/// or the like.
+void raise_file_error(const FileError& error) {
+  for (int number = 1; number <= EHWPOISON; ++number) {
+    if (!std::string_view(error.what()).ends_with(": " + std::generic_category().message(number)))
+      continue;
+    const nb::object message = nb::steal(PyUnicode_DecodeFSDefault(error.what()));
+    return PyErr_SetObject(PyExc_OSError, nb::make_tuple(number, message).ptr());
+  }
+  raise_as(PyExc_OSError, error);
+}
+
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const OutOfMemory& error) {
     raise_as(PyExc_MemoryError, error);
   } catch (const FileError& error) {
-    raise_as(PyExc_OSError, error);
+    raise_file_error(error);
   } catch (const DeviceError& error) {
     raise_as(PyExc_RuntimeError, error);
   } catch (const Error& error) {
@@ -43,7 +56,7 @@ void check_signals() {
   using Clock = std::chrono::steady_clock;
   thread_local Clock::time_point next;
   if (Clock::now() < next) return;
-  const nb::gil_scoped_acquire lock;
+  const Locked lock;
   next = Clock::now() + std::chrono::milliseconds(100);
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }

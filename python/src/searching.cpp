@@ -35,7 +35,7 @@ nb::list read_records(const nb::bytes& path) {
   const std::string name(text_of(path));
   const Unlocked unlocked;
   read_sequences(name, [&](std::span<const NamedSequence> sequences) {
-    const nb::gil_scoped_acquire lock;
+    const Locked lock;
     for (const NamedSequence& record : sequences)
       records.append(nb::make_tuple(bytes_of(record.name), bytes_of(record.letters)));
   });

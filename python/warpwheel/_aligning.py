@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from . import _core
 from ._arguments import Device, choice, natural, placement
 from ._index import Index
-from ._sequences import decoded, encoded
+from ._sequences import decoded, encoded, listed
 
 #: Letters, (name, letters) or (name, letters, Phred+33 qualities), each a str or bytes.
 Read = Any
@@ -60,14 +60,14 @@ def _parsed(line: str) -> Alignment:
 
 
 def _fields_of(reads: Iterable[Read]) -> list[tuple[bytes, bytes, bytes]]:
-    listed = []
-    for read in [reads] if isinstance(reads, (str, bytes)) else reads:
-        parts = read if isinstance(read, (tuple, list)) else (b"", read)
-        if len(parts) not in (2, 3):
-            raise ValueError("a read is letters, (name, letters) or (name, letters, qualities)")
-        qualities = encoded(parts[2], "qualities") if len(parts) == 3 else b""
-        listed.append((encoded(parts[0], "a name"), encoded(parts[1], "a read"), qualities))
-    return listed
+    return [
+        (
+            encoded(name or b"", "a name"),
+            encoded(letters, "a read"),
+            encoded(rest[0] if rest else b"", "qualities"),
+        )
+        for name, letters, *rest in listed(reads, "reads", 3)
+    ]
 
 
 class Aligner:
@@ -99,7 +99,7 @@ class Aligner:
             bool(local),
             choice(preset, "preset", "very-fast", "fast", "sensitive", "very-sensitive"),
             natural(alignments, "alignments"),
-            min_score,
+            None if min_score is None else str(min_score),
             choice(orientation, "orientation", "fr", "rf", "ff"),
             natural(min_fragment, "min_fragment", natural(max_fragment, "max_fragment", 2**31) + 1),
             max_fragment,

@@ -31,8 +31,10 @@ def dtype_of(array: Array) -> np.dtype[Any]:
 
 
 def _as_numpy(data: Array, name: str) -> Array:
-    if isinstance(data, (np.ndarray, list, tuple, range)):
-        return np.asarray(data) if isinstance(data, np.ndarray) or data else np.empty(0, np.uint8)
+    if isinstance(data, np.ndarray):
+        return np.asarray(data.view(np.uint8) if data.dtype == "S1" else data)
+    if isinstance(data, (list, tuple, range)):
+        return np.asarray(data) if data else np.empty(0, np.uint8)
     if _is_tensor(data):
         return data.detach().numpy()
     if isinstance(data, str):
@@ -42,10 +44,10 @@ def _as_numpy(data: Array, name: str) -> Array:
             raise TypeError(f"on a GPU, {name} must be of PyTorch or CuPy; use their from_dlpack")
         return np.from_dlpack(data)
     try:
-        array = np.asarray(memoryview(data))
+        view = memoryview(data)
     except TypeError:
         raise TypeError(f"{name} must be a buffer or an array, not {type(data).__name__}") from None
-    return array.view(np.uint8) if array.dtype == "S1" else array
+    return _as_numpy(np.asarray(view), name)
 
 
 def integers(data: Array, name: str) -> Array:
@@ -56,7 +58,7 @@ def integers(data: Array, name: str) -> Array:
     if array.ndim != 1:
         raise ValueError(f"{name} must have one dimension, not {array.ndim}")
     if isinstance(array, np.ndarray):
-        return np.require(array, array.dtype.newbyteorder("="), "CA")
+        return np.require(array, array.dtype.newbyteorder("="), ["C", "A"])
     return array.contiguous() if _is_tensor(array) else array.astype(array.dtype, "C", copy=False)
 
 
@@ -73,10 +75,10 @@ def symbols(data: Array, name: str) -> Array:
     if len(array) == 0:
         return converted(array, "uint8")
     if dtype.itemsize == 8:
-        array = converted(array, "int64")
+        array = converted(array, "int64") ^ -(2**63) if dtype.kind == "u" else array
         least = int(array.min())
-        if int(array.max()) - least >= 2**32 or (dtype.kind == "u" and least < 0):
-            raise ValueError(f"the values of {name} must fit 32 bits")
+        if int(array.max()) - least >= 2**32:
+            raise ValueError(f"the values of {name} must span at most 32 bits")
         return converted(array - least, "int32")
     if dtype.kind == "i" and int(array.min()) < 0:
         return array ^ int(np.iinfo(dtype).min)
@@ -121,7 +123,8 @@ def empty_beside(array: Array, length: int, dtype: str) -> Array:
 def are_equal(own: Array, other: Array) -> bool:
     if type(own) is not type(other) or getattr(own, "device", 0) != getattr(other, "device", 0):
         own, other = on_host(own), on_host(other)
-    return len(own) == len(other) and bool((own == converted(other, dtype_of(own).name)).all())
+    other = other if dtype_of(other) == dtype_of(own) else converted(other, "int64")
+    return len(own) == len(other) and bool((own == other).all())
 
 
 def handed_over(array: Array) -> Any:

@@ -22,8 +22,8 @@ class Index:
     """An FM-index of DNA or of any bytes, from Index.build or Index.load.
 
     DNA is searched on both strands, whatever its case, and no match crosses a record's end or an N.
-    Patterns are a list, the rows of a 2-D array, or one array that `offsets` divides. A search's
-    `device` holds for later ones too. Searches from several threads take turns.
+    Patterns are as build takes records, the rows of a 2-D array, or one array that `offsets`
+    divides. A search's `device` holds for later ones too. Searches take turns.
     """
 
     def __init__(self, core: _core.Index) -> None:

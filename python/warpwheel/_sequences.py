@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
@@ -14,6 +16,8 @@ from ._arrays import Array, byte_values, is_on_gpu, numbers, on_host
 Path = Union[str, bytes, "os.PathLike[str]"]
 #: A mapping of names to sequences, pairs of them, one sequence, or a pathlib.Path to a file.
 Records = Any
+
+_FILE_NAME = re.compile(r".{1,4096}\.(fa|fasta|fna|fq|fastq)(\.gz|\.zst)?")
 
 
 def decoded(text: bytes) -> str:
@@ -39,28 +43,40 @@ def read_sequences(path: Path) -> list[tuple[str, bytes]]:
 
 
 def _is_one_sequence(data: Any) -> bool:
-    kinds = (str, bytes, bytearray, memoryview)
-    is_array = hasattr(data, "__dlpack__") and getattr(data.dtype, "kind", "u") not in "OSUT"
-    return isinstance(data, kinds) or (is_array and data.ndim == 1)
+    if hasattr(data, "__dlpack__"):
+        return bool(data.ndim == 1 and getattr(data.dtype, "kind", "u") not in "OSUT")
+    try:
+        return isinstance(data, str) or memoryview(data) is not None
+    except TypeError:
+        return not isinstance(data, Iterable)
+
+
+def listed(data: Any, name: str, most_fields: int = 2) -> list[tuple[Any, ...]]:
+    """Each sequence after its name, which is None if it has none."""
+    if isinstance(data, os.PathLike):
+        return list(read_sequences(data))
+    if isinstance(data, Mapping):
+        return list(data.items())
+    if isinstance(data, io.IOBase) or (isinstance(data, str) and _FILE_NAME.fullmatch(data)):
+        raise TypeError(f"{name} stands for letters; give a file as a pathlib.Path")
+    if isinstance(data, tuple) and 2 <= len(data) <= most_fields and isinstance(data[0], str):
+        raise TypeError(f"{name} could be one named sequence or several; give it in a list")
+    items = [data] if _is_one_sequence(data) else data
+    records = [tuple(item) if isinstance(item, (tuple, list)) else (None, item) for item in items]
+    if any(not 2 <= len(record) <= most_fields for record in records):
+        qualities = ", or those and qualities" if most_fields == 3 else ""
+        raise ValueError(f"each of {name} must be letters, or (name, letters){qualities}")
+    return records
 
 
 def named(records: Records, name: str) -> list[tuple[bytes, Array]]:
     """A sequence without a name gets its number."""
-    if isinstance(records, os.PathLike):
-        records = read_sequences(records)
-    elif isinstance(records, Mapping):
-        records = records.items()
-    elif isinstance(records, str) and "." in records and os.path.isfile(records):
-        raise TypeError(f"{name} is a str, which stands for letters; give a file as a pathlib.Path")
-    elif _is_one_sequence(records) or not isinstance(records, Iterable):
-        records = [records]
-    pairs = (r if isinstance(r, (tuple, list)) else (str(i), r) for i, r in enumerate(records))
     return [
         (
-            encoded(title, "a name"),
+            encoded(str(number) if title is None else title, "a name"),
             on_host(byte_values(encoded(text, name) if isinstance(text, str) else text, name)),
         )
-        for title, text in pairs
+        for number, (title, text) in enumerate(listed(records, name))
     ]
 
 
@@ -79,7 +95,10 @@ def joined(strings: Any, offsets: Array, name: str) -> tuple[Array, Array]:
         return byte_values(strings.reshape(-1), name), np.arange(len(strings) + 1) * strings.shape[
             1
         ]
-    parts = [encoded(s, name) for s in ([strings] if _is_one_sequence(strings) else strings)]
+    parts = [
+        encoded(text, name)
+        for _, text in listed(list(strings) if isinstance(strings, tuple) else strings, name)
+    ]
     return np.frombuffer(b"".join(parts), np.uint8), np.cumsum(
         [0, *map(len, parts)], dtype=np.int64
     )

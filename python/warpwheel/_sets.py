@@ -62,7 +62,7 @@ def recover_set(
     threads: int = 0,
     memory: int | str | None = None,
 ) -> list[bytes]:
-    """The strings that set_bwt sorted, reverse complements included, in the order of their numbers."""
+    """The strings that set_bwt sorted, reverse complements included, by their numbers."""
     transform = on_host(byte_values(bwt, "bwt"))
     rows = on_host(numbers(np.asarray(on_host(ends)).reshape(-1), "ends"))
     is_dna = choice(alphabet, "alphabet", "bytes", "dna") == 1

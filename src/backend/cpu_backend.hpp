@@ -135,6 +135,12 @@ class CpuBackend {
   }
   static void await_uploads() {}
 
+  /// For data on its way to or from other processes. Its size is the same on every back end.
+  Span<u8> host_buffer() {
+    if (host_buffer_.bytes().empty()) host_buffer_ = Mapping::anonymous(host_buffer_bytes);
+    return {host_buffer_.bytes().data(), host_buffer_bytes};
+  }
+
   /// Gives `source` to write(std::span) in order, on the caller's thread.
   template <class Write>
   static void stream(Span<const u8> source, const Write& write) {
@@ -178,6 +184,7 @@ class CpuBackend {
   Arena arena_;
   ThreadPool pool_;
   Mapping block_memory_;
+  Mapping host_buffer_;
   Spill spill_;
 };
 

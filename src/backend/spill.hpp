@@ -9,6 +9,8 @@
 
 namespace warpwheel::detail {
 
+constexpr size_t host_buffer_bytes = size_t{32} << 20;
+
 class Spill {
  public:
   using Allocate = std::function<std::shared_ptr<void>(size_t bytes)>;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "backend/arena.hpp"
+#include "io/team_values.hpp"
 
 namespace warpwheel::detail {
 
@@ -57,6 +58,28 @@ template <class Backend, class T>
 Span<const T> within_reach(Backend& backend, Span<const T> values, size_t reserve, Arena& arena) {
   if (values.empty() || backend.can_address(values.data())) return values;
   return upload_copy(backend, values, reserve, arena);
+}
+
+/// From the owner's back end to those of the team's other ranks.
+template <class Backend, class T>
+void broadcast(Backend& backend, Team& team, Span<T> values, unsigned owner) {
+  const std::span bytes = std::as_writable_bytes(std::span(values.data(), values.size()));
+
+  const Span<u8> buffer = backend.host_buffer();
+  for (size_t done = 0; done < bytes.size(); done += buffer.size()) {
+    const size_t size = min_of(buffer.size(), bytes.size() - done);
+    if (team.rank == owner) backend.download(buffer.data(), &bytes[done], size);
+    backend.finish_downloads();
+    team.broadcast(std::as_writable_bytes(std::span(buffer.data(), size)), owner);
+    if (team.rank != owner) backend.upload(&bytes[done], buffer.data(), size);
+    backend.finish();
+  }
+}
+
+/// The bytes of a text that one rank packs. They are all that it reads of it.
+inline Span<const u8> share_to_pack(const Team& team, unsigned rank, Span<const u8> bytes) {
+  const u64 begin = share_begin(team, rank, bytes.size(), 4096);
+  return bytes.subspan(begin, share_begin(team, rank + 1, bytes.size(), 4096) - begin);
 }
 
 /// Calls body(piece, offset) for `source` where the back end can read it: all of it at once if it

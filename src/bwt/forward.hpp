@@ -9,6 +9,18 @@
 
 namespace warpwheel::detail {
 
+/// If an earlier rank has suffix 0, any row before this rank's stands for its row.
+template <class Position>
+struct NotePassed {
+  SuffixOrder<Position> order;
+  u64 origin;
+  const Position* before;
+  u64* zero_row;
+  WW_INLINE void operator()(size_t /*item*/) const {
+    if (!order.is_below(*before, origin)) *zero_row = 0;
+  }
+};
+
 /// Returns the primary index, if the transform is wanted.
 template <class Position, class Backend>
 u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedText& text,
@@ -17,7 +29,9 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   const Selection selection{request.cyclic ? 1U : 0U, request.text.length, request.text.length};
   const u64 n = selection.count;
   const size_t reserve = least_slab_bytes(n);
-  const auto order = prepare_order<Position>(backend, text, {}, tuning, reserve, monitor, arena);
+  Team& team = *request.team;
+  const auto order =
+      prepare_order<Position>(backend, text, {}, tuning, reserve, monitor, arena, team);
   RowWriter<Backend> suffix_array(backend, request.suffix_array);
   RowWriter<Backend> lcp(backend, request.lcp);
   CommonPrefixes<Position> prefixes{};
@@ -43,7 +57,7 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   const size_t row_bytes =
       transform.row_bytes() + suffix_array.row_bytes() + lcp.row_bytes() + copy_bytes;
   const u32 rows =
-      SlabSorter<Backend, Position>::plan_rows(text, selection, row_bytes, tuning, arena);
+      SlabSorter<Backend, Position>::plan_rows(text, selection, row_bytes, tuning, arena, team);
   transform.start(text, rows, arena);
   suffix_array.take_buffer(rows, arena);
   lcp.take_buffer(rows, arena);
@@ -58,12 +72,16 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
     Span<const Position> positions = slab.positions;
     const size_t size = positions.size();
     backend.finish_downloads();
+    if (slab.before != nullptr)
+      backend.for_each(
+          1, NotePassed<Position>{order, selection.begin, slab.before, noted_rows.data()});
     transform.write(slab.first_row, size);
     if (suffix_array.is_wanted()) {
       suffix_array.write(slab.first_row, size, PositionOfRow<Position>{positions, selection.begin});
     }
     if (lcp.is_wanted()) {
-      const Position* before = slab.first_row == 0 ? nullptr : previous;
+      const Position* before =
+          slab.first_row == 0 || slab.before != nullptr ? slab.before : previous;
       lcp.write(slab.first_row, size, LcpOfRow<Position>{prefixes, positions, before, n});
       copy_values(backend, positions.subspan(size - 1, 1), previous);
     }
@@ -76,7 +94,7 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
             StoreSampledRows{samples.target, sampled, slab.first_row + samples.added});
   };
   SlabSorter<Backend, Position>(backend, order, selection, rows, tuning, arena)
-      .run(monitor, sink_for, consume);
+      .run(monitor, sink_for, consume, team);
 
   monitor.progress(1);
   monitor.stage("download");
@@ -85,7 +103,10 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   }
   backend.finish();
   backend.finish_downloads();
-  return keeps_rows ? backend.read(noted_rows.data()) : transform.primary();
+  if (team.is_alone()) return keeps_rows ? backend.read(noted_rows.data()) : transform.primary();
+  // The ranks before suffix 0's have not_yet, which wraps to 0, and those after it have row 0.
+  const u64 primary = std::ranges::max(values_of_all(team, backend.read(noted_rows.data()) + 1));
+  return keeps_rows ? primary - 1 : primary;
 }
 
 /// Positions are `Narrow` where that holds them all. Returns the primary index.
@@ -98,7 +119,8 @@ u64 run_forward(Backend& backend, const ForwardRequest& request, const Tuning& t
   // A transform in place waits here until nothing else can fail.
   const Span<u8> held = take_held_output(backend, request.overwrites_text ? n : 0, arena);
   const Destination target = held.empty() ? request.transform : Destination{held.data()};
-  PackedText text = pack_text(backend, request.text, tuning.min_symbol_bits, reserve, arena);
+  PackedText text =
+      pack_text(backend, request.text, tuning.min_symbol_bits, reserve, arena, *request.team);
   if (request.cyclic)
     text = frame_text(backend, {text, {}, true}, tuning.min_symbol_bits, reserve, arena);
   const u64 primary =

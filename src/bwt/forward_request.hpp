@@ -49,6 +49,8 @@ struct ForwardRequest {
   /// The transform has the last symbol in suffix 0's row, as a cyclic one does; that row is
   /// returned.
   bool keeps_rows = false;
+  /// A rank's outputs get only its own rows. A team takes no samples, and is not in place.
+  Team* team = &Team::alone();
 };
 
 /// Independent blocks, one after another, in either direction.

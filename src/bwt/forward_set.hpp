@@ -44,10 +44,10 @@ void number_slab(Backend& backend, const SetFraming& framing, const Slab<Positio
 /// Numbers the strings of a text that is framed backwards, by sorting its terminators.
 template <class Position, class Backend>
 void number_strings(Backend& backend, const SetFraming& framing, const PackedText& text,
-                    Span<u32> numbers, const Tuning& tuning, Arena arena) {
+                    Span<u32> numbers, const Tuning& tuning, Arena arena, Team& team) {
   Unreported monitor;
   const auto order = prepare_order<Position>(backend, text, {}, tuning,
-                                             least_slab_bytes(text.length), monitor, arena);
+                                             least_slab_bytes(text.length), monitor, arena, team);
   const Selection selection = select_below(text, 1, numbers.size());
   const u32 rows = SlabSorter<Backend, Position>::plan_rows(text, selection, 0, tuning, arena);
   SlabSorter<Backend, Position>(backend, order, selection, rows, tuning, arena)
@@ -60,7 +60,9 @@ template <class Position, class Backend>
 void sort_set(Backend& backend, const SetRequest& request, const SetFraming& framing,
               const PackedText& text, const Tuning& tuning, Monitor& monitor, Arena arena) {
   const size_t reserve = least_slab_bytes(text.length);
-  const auto order = prepare_order<Position>(backend, text, {}, tuning, reserve, monitor, arena);
+  Team& team = *request.team;
+  const auto order =
+      prepare_order<Position>(backend, text, {}, tuning, reserve, monitor, arena, team);
   const SetShape shape = framing.shape;
   const bool ends_travel = request.ends != nullptr && !backend.can_address(request.ends);
   const Span<SetEnd> ends =
@@ -74,7 +76,7 @@ void sort_set(Backend& backend, const SetRequest& request, const SetFraming& fra
   const size_t row_bytes = transform.row_bytes() + strings.row_bytes() + offsets.row_bytes();
   const Selection selection = select_below(text, shape.lead(), shape.rows());
   const u32 rows =
-      SlabSorter<Backend, Position>::plan_rows(text, selection, row_bytes, tuning, arena);
+      SlabSorter<Backend, Position>::plan_rows(text, selection, row_bytes, tuning, arena, team);
   transform.start(text, rows, arena);
   strings.take_buffer(rows, arena);
   offsets.take_buffer(rows, arena);
@@ -86,30 +88,34 @@ void sort_set(Backend& backend, const SetRequest& request, const SetFraming& fra
     return sink;
   };
   size_t ends_found = 0;
-  sorter.run(monitor, sink_for, [&](const Slab<Position>& slab) {
-    const size_t size = slab.positions.size();
-    const StringOfRow<Position> string_of{framing, slab.positions, false};
-    if (!ends.empty()) {
-      const u32 marker = request.byte_of_code[0];
-      const TiledText tiled(transform.buffer().subspan(0, size));
-      Arena scratch = sorter.scratch();
-      const Span<const u32> places = find_tile_offsets(backend, tiled, totals, scratch);
-      const Span<SetEnd> rest = ends.subspan(ends_found, ends.size() - ends_found);
-      backend.launch(PlaceSymbols<StoreEnd<Position>>{
-          tiled, places, true, {string_of, marker, slab.first_row, rest}});
-      ends_found += backend.read_and_clear(&totals[marker]);
-    }
-    backend.finish_downloads();
-    transform.write(slab.first_row, size);
-    if (strings.is_wanted()) strings.write(slab.first_row, size, string_of);
-    if (offsets.is_wanted())
-      offsets.write(slab.first_row, size, StringOfRow<Position>{framing, slab.positions, true});
-  });
+  sorter.run(
+      monitor, sink_for,
+      [&](const Slab<Position>& slab) {
+        const size_t size = slab.positions.size();
+        const StringOfRow<Position> string_of{framing, slab.positions, false};
+        if (!ends.empty()) {
+          const u32 marker = request.byte_of_code[0];
+          const TiledText tiled(transform.buffer().subspan(0, size));
+          Arena scratch = sorter.scratch();
+          const Span<const u32> places = find_tile_offsets(backend, tiled, totals, scratch);
+          const Span<SetEnd> rest = ends.subspan(ends_found, ends.size() - ends_found);
+          backend.launch(PlaceSymbols<StoreEnd<Position>>{
+              tiled, places, true, {string_of, marker, slab.first_row, rest}});
+          ends_found += backend.read_and_clear(&totals[marker]);
+        }
+        backend.finish_downloads();
+        transform.write(slab.first_row, size);
+        if (strings.is_wanted()) strings.write(slab.first_row, size, string_of);
+        if (offsets.is_wanted())
+          offsets.write(slab.first_row, size, StringOfRow<Position>{framing, slab.positions, true});
+      },
+      team);
   monitor.progress(1);
   monitor.stage("download");
   if (ends_travel) backend.download(request.ends, ends.data(), ends.bytes());
   backend.finish();
   backend.finish_downloads();
+  if (!ends.empty()) concatenate(team, std::span(request.ends, ends.size()), ends_found);
 }
 
 template <class Backend>
@@ -170,8 +176,9 @@ void run_forward_set(Backend& backend, const SetRequest& request, const Tuning& 
     backwards.complemented = request.order == SetOrder::rclo;
     Arena scratch = arena;
     const PackedText text = frame(backwards, scratch);
-    is_narrow ? number_strings<Narrow>(backend, backwards, text, numbers, tuning, scratch)
-              : number_strings<u64>(backend, backwards, text, numbers, tuning, scratch);
+    is_narrow
+        ? number_strings<Narrow>(backend, backwards, text, numbers, tuning, scratch, *request.team)
+        : number_strings<u64>(backend, backwards, text, numbers, tuning, scratch, *request.team);
     monitor.stage("pack");
     backend.spills().release(spills);
     framing.numbers = numbers;

@@ -18,6 +18,7 @@ struct SetRequest {
   SetEnd* ends = nullptr;
   RowArray strings = {};
   RowArray string_offsets = {};
+  Team* team = &Team::alone();  ///< as in ForwardRequest; every rank gets all ends, on the host
 };
 
 }  // namespace warpwheel::detail

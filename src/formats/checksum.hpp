@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/thread_pool.hpp"
+#include "warpwheel/team.hpp"
 
 namespace warpwheel::detail {
 
@@ -18,10 +19,14 @@ class LongChecksum {
   explicit LongChecksum(ThreadPool* pool = nullptr) : pool_(pool) {}
 
   LongChecksum& add(std::span<const std::uint8_t> bytes);
+  /// All of the bytes at once, of which each rank reads its share.
+  LongChecksum& add_together(std::span<const std::uint8_t> bytes, Team& team);
   /// Ends the sum.
   std::uint64_t value();
 
  private:
+  static constexpr size_t piece_bytes = size_t{1} << 20;
+
   ThreadPool* pool_;
   std::vector<std::uint64_t> sums_;
   std::vector<std::uint8_t> partial_;  // less than a piece

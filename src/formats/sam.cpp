@@ -264,13 +264,15 @@ SamFormat::SamFormat(const IndexContents& index, const AlignPolicy& policy,
                      const SamOptions& options)
     : index_(index), policy_(policy), options_(options) {
   for (u64 r = 0; r < index.records(); ++r) {
-    if (index.name(r).empty()) numbered_.emplace(r, std::to_string(r));
+    const std::string_view name = index.name(r).substr(0, first_blank(index.name(r)));
+    if (name.empty() || name != index.name(r))
+      renamed_.emplace(r, name.empty() ? std::to_string(r) : std::string(name));
   }
 }
 
 std::string_view SamFormat::name_of(u64 record) const {
-  const std::string_view name = index_.name(record);
-  return name.empty() ? numbered_.at(record) : name;
+  const auto other = renamed_.find(record);
+  return other != renamed_.end() ? other->second : index_.name(record);
 }
 
 void SamFormat::require_valid(const SamOptions& options) {

@@ -39,7 +39,7 @@ class SamFormat {
   const IndexContents& index_;
   const AlignPolicy& policy_;
   const SamOptions& options_;
-  std::unordered_map<u64, std::string> numbered_;  // the records that have no name
+  std::unordered_map<u64, std::string> renamed_;  // the records with no name, or a blank in it
 };
 
 }  // namespace warpwheel::detail

@@ -4,11 +4,15 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <array>
+#include <climits>
 #include <cstdlib>
+#include <cstring>
 #include <random>
 #include <utility>
 
 #include "io/quoting.hpp"
+#include "io/team_values.hpp"
 
 namespace warpwheel::detail {
 namespace {
@@ -38,8 +42,12 @@ fs::path follow_links(fs::path path) {
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path)
+OutputFile::OutputFile(const std::string& path, const Team& team)
     : file_(path == "-" ? "standard output" : printable(path), "write") {
+  if (!team.leads()) {
+    file_.adopt(open("/dev/null", O_WRONLY | O_CLOEXEC));
+    return;
+  }
   if (path == "-") {
     file_.adopt(dup(STDOUT_FILENO));
     return;
@@ -66,18 +74,13 @@ OutputFile::OutputFile(const std::string& path)
   }
 }
 
-OutputFile::~OutputFile() {
-  if (!temporary_.empty()) unlink(temporary_.c_str());
-}
-
 template <class Claim>
 void OutputFile::take_temporary_name(Claim claim) {
   for (std::random_device random;;) {
     const fs::path name = folder_of(target_) / fmt::format(".warpwheel-{:08x}", random());
-    if (claim(name.c_str())) {
-      temporary_ = name;
-      return;
-    }
+    temporary_.set(fs::absolute(name));  // first, so that no file is ever without its owner
+    if (claim(temporary_.c_str())) return;
+    temporary_.forget();
     if (errno != EEXIST) file_.fail();
   }
 }
@@ -144,9 +147,54 @@ void OutputFile::write(std::span<const std::uint8_t> bytes, ThreadPool& pool) {
 // report a full disk without a signal.
 void OutputFile::Room::fill(std::span<const std::uint8_t> bytes) const {
   if (file == nullptr) return;
-  if (!window->populate(offset - window_offset, bytes.size()))
-    return file->write_all_at(bytes, offset);
-  std::ranges::copy(bytes, window->bytes().data() + (offset - window_offset));
+  const size_t page = shares_pages ? static_cast<size_t>(sysconf(_SC_PAGESIZE)) : 1;
+  const size_t head = std::min(bytes.size(), (page - offset % page) % page);
+  const auto whole = bytes.subspan(head, (bytes.size() - head) / page * page);
+  const size_t first = offset + head - window_offset;
+  if (!window->populate(first, whole.size())) return file->write_all_at(bytes, offset);
+  std::ranges::copy(whole, window->bytes().data() + first);
+  file->write_all_at(bytes.first(head), offset);
+  file->write_all_at(bytes.subspan(head + whole.size()), offset + head + whole.size());
+}
+
+OutputFile::Room OutputFile::share_next(size_t count, Team& team) {
+  struct Place {
+    std::array<char, PATH_MAX> path;
+    size_t offset;
+  } place{{}, size_};
+  if (!target_.empty()) {
+    flush();
+    give_temporary_name();
+    std::strncpy(place.path.data(), temporary_.c_str(), place.path.size() - 1);
+    const auto end = static_cast<off_t>(size_ += count);
+    if (ftruncate(file_.number(), end) != 0 || lseek(file_.number(), end, SEEK_SET) < 0)
+      file_.fail();
+    file_.flush();
+  }
+  place = value_from(team, 0, place);
+  if (place.path[0] == '\0') return {};
+  if (!team.leads()) {
+    temporary_.set(place.path.data());  // whichever rank ends first removes it
+    leaders_file_.emplace(name(), "reach rank 0's file")
+        .adopt(open(place.path.data(), O_RDWR | O_CLOEXEC));
+    const int number = dup(leaders_file_->number());
+    leaders_file_.emplace(name(), "write").adopt(number);
+  }
+  const Descriptor& file = team.leads() ? file_ : *leaders_file_;
+  std::optional<Mapping> window = Mapping::of_file(file.number(), 0, place.offset + count, true);
+  return {&file, place.offset, std::make_shared<Mapping>(std::move(window).value_or(Mapping())), 0,
+          true};
+}
+
+// Closing and opening is what makes a network file system show one machine's writes to another.
+Mapping OutputFile::end_sharing(size_t end, Team& team) {
+  (team.leads() ? file_ : *leaders_file_).flush();
+  meet(team);
+  Descriptor again(name(), "read");
+  again.adopt(open(temporary_.c_str(), O_RDONLY | O_CLOEXEC));
+  std::optional<Mapping> whole = Mapping::of_file(again.number(), 0, end, false);
+  if (!whole) again.fail();
+  return std::move(*whole);
 }
 
 void OutputFile::open_room(size_t least) {
@@ -189,6 +237,10 @@ void OutputFile::seal() {
   room_ = {};
   if (room_end_ != 0 && ftruncate(file_.number(), static_cast<off_t>(size_)) != 0) file_.fail();
   file_.flush();
+  give_temporary_name();
+}
+
+void OutputFile::give_temporary_name() {
   if (target_.empty() || !temporary_.empty()) return;
   const std::string self = fmt::format("/proc/self/fd/{}", file_.number());
   take_temporary_name([&](const char* name) {
@@ -199,7 +251,7 @@ void OutputFile::seal() {
 void OutputFile::commit() {
   seal();
   if (!target_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0) file_.fail();
-  temporary_.clear();
+  temporary_.forget();
 }
 
 bool OutputFile::replaces(const std::string& input) const {
@@ -221,7 +273,7 @@ bool OutputFile::collides_with(const OutputFile& other) const {
 }
 
 OutputFile* OutputSet::open(const std::string& path) {
-  OutputFile& file = files.emplace_back(path);
+  OutputFile& file = files.emplace_back(path, team_);
   for (const std::string& input : inputs_) {
     if (file.replaces(input))
       throw InvalidArgument(file.name() + ": it is an input, which the output would destroy");
@@ -235,6 +287,7 @@ OutputFile* OutputSet::open(const std::string& path) {
 
 void OutputSet::commit() {
   for (OutputFile& file : files) file.seal();
+  meet(team_);
   for (OutputFile& file : files) file.commit();
 }
 

@@ -9,6 +9,8 @@
 
 #include "io/descriptor.hpp"
 #include "io/mapping.hpp"
+#include "io/temporary_names.hpp"
+#include "warpwheel/team.hpp"
 
 namespace warpwheel::detail {
 
@@ -20,15 +22,18 @@ class OutputFile {
     size_t offset = 0;
     std::shared_ptr<Mapping> window;
     size_t window_offset = 0;
+    /// Another machine may write to the rest of the first and the last page.
+    bool shares_pages = false;
 
     void fill(std::span<const std::uint8_t> bytes) const;
   };
 
   /// This and all below @throw FileError, OutOfMemory.
-  explicit OutputFile(const std::string& path);
+  explicit OutputFile(const std::string& path) : OutputFile(path, Team::alone()) {}
+  /// What another rank than the leader writes is dropped, but for its part of share_next.
+  OutputFile(const std::string& path, const Team& team);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
 
   /// The file's own pages for the next `count` bytes, to be filled before the next call; nothing if
   /// they cannot be mapped, or are too few to be worth it. A full disk shows here.
@@ -40,6 +45,10 @@ class OutputFile {
   void write(std::span<const std::uint8_t> bytes, ThreadPool& pool);
   /// Like write, but a long file only sets room aside, which any thread may fill until seal.
   [[nodiscard]] Room write_or_set_aside(std::span<const std::uint8_t> bytes);
+  /// Lets every rank write to the leader's next `count` bytes; there is no room in a stream.
+  Room share_next(size_t count, Team& team);
+  /// Once all have written. Returns the file up to `end`, to be read.
+  Mapping end_sharing(size_t end, Team& team);
   /// Like write, but a stream gets the bytes only with later ones, so that a refused job sends
   /// none.
   void hold(std::span<const std::uint8_t> bytes);
@@ -57,14 +66,16 @@ class OutputFile {
 
  private:
   void open_nameless();
+  void give_temporary_name();
   void open_room(size_t least);
   /// Tries hidden names beside the target until claim(name) succeeds.
   template <class Claim>
   void take_temporary_name(Claim claim);
 
   Descriptor file_;
-  std::filesystem::path target_;     // empty for a stream
-  std::filesystem::path temporary_;  // empty while the file has no name
+  std::optional<Descriptor> leaders_file_;
+  std::filesystem::path target_;  // empty for a stream
+  TemporaryName temporary_;       // empty while the file has no name
   size_t size_ = 0;
   Mapping window_;  // on the file
   Mapping buffer_;  // where the file cannot be mapped
@@ -77,7 +88,8 @@ class OutputFile {
 /// Outputs of which none appears until all are whole.
 class OutputSet {
  public:
-  explicit OutputSet(std::vector<std::string> inputs) : inputs_(std::move(inputs)) {}
+  explicit OutputSet(std::vector<std::string> inputs, Team& team = Team::alone())
+      : inputs_(std::move(inputs)), team_(team) {}
 
   /// @throw InvalidArgument if it is an input, or the same as an earlier output
   OutputFile* open(const std::string& path);
@@ -87,6 +99,7 @@ class OutputSet {
 
  private:
   std::vector<std::string> inputs_;
+  Team& team_;
 };
 
 }  // namespace warpwheel::detail

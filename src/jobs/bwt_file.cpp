@@ -2,8 +2,8 @@
 
 #include "formats/checksum.hpp"
 #include "formats/container.hpp"
-#include "jobs/file_job.hpp"
 #include "jobs/placement.hpp"
+#include "jobs/row_output.hpp"
 
 namespace warpwheel {
 
@@ -18,33 +18,32 @@ void transform_whole(FileJob& job, TextInput& source, OutputFile& output,
   const Bytes text = source.take_all();
   const size_t n = text.size();
   ContainerFraming framing;
-  OrderedOutput transform(output);
+  std::optional<RowOutput> transform;
+  job.require_same_input(n);
   job.start({n, format.form}, n, [&] {
     if (!format.raw) output.hold(framing.header({n, format.form == Form::cyclic}));
     if (!format.raw && n != 0) output.hold(framing.begin_block(n));
-    transform.reserve(job, n);
+    transform.emplace(job, output, n);
   });
   LongChecksum transform_sum(&job.pool);
-  const Writer write = [&](Bytes piece) {
-    if (!format.raw) transform_sum.add(piece);
-    transform.write(piece);
-  };
-  u64 primary = 0;
-  job.sort([&](Sorter& sorter) {
-    primary = transform.mapped.empty() ? sorter.stream_bwt(text, write, format.form)
-                                       : sorter.bwt(text, transform.mapped, {.form = format.form});
-  });
+  if (!format.raw) transform->on_streamed = [&](Bytes piece) { transform_sum.add(piece); };
+  const u64 primary =
+      job.forward({{text.data(), n}, format.form == Form::cyclic, transform->destination()});
+  job.clock.stage("write");
+  const Bytes written = transform->finish();
   if (!format.raw) {
     job.clock.stage("checksum");
-    const BlockTrailer trailer{primary, LongChecksum(&job.pool).add(text).value(),
-                               transform_sum.add(transform.mapped).value()};
+    if (!written.empty()) transform_sum.add_together(written, job.team);
+    const BlockTrailer trailer{primary,
+                               LongChecksum(&job.pool).add_together(text, job.team).value(),
+                               transform_sum.value()};
     job.clock.stage("write");
     if (n != 0) output.write(framing.end_block(trailer));
     output.write(framing.end());
   }
   job.clock.stage("write");
   output.flush();
-  if (format.on_primaries) format.on_primaries({&primary, 1});
+  if (format.on_primaries && job.team.leads()) format.on_primaries({&primary, 1});
 }
 
 /// Writes a chunk's blocks with their framing.
@@ -104,7 +103,9 @@ void transform_blocks(FileJob& job, TextInput& source, OutputFile& output,
 
 Stats bwt_file(const std::string& input, const std::string& output, const BwtFileOptions& format,
                const Options& options) {
-  OutputSet outputs({input});
+  if (format.block_size != 0 && !team_of(options).is_alone())
+    throw InvalidArgument("blocks are not shared among ranks; give each process a file of its own");
+  OutputSet outputs({input}, team_of(options));
   OutputFile& file = *outputs.open(output);
   FileJob job({input}, options);
   TextInput source(job.input, format.fasta, job.pool);

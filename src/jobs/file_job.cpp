@@ -43,6 +43,7 @@ void EarlyGpuStart::wait() {
 
 FileJob::FileJob(const std::vector<std::string>& input_paths, const Options& options)
     : input((require_readable(input_paths), input_paths[0])),
+      team(team_of(options)),
       pool(thread_count(options.threads)),
       clock(stats, options_),
       paths_(input_paths),
@@ -130,7 +131,18 @@ void FileJob::sort(const std::function<void(Sorter&)>& call) {
   });
 }
 
-u64 FileJob::forward(const ForwardRequest& request) {
+void FileJob::require_same_input(u64 length) {
+  if (value_from(team, 0, length) != length)
+    throw InvalidData(
+        name() + ": it is not what rank 0 has read; all ranks need the same files, and no pipe");
+}
+
+void FileJob::forward_set(const StringSet& set, Destination transform, const SetExtras& extras) {
+  sort([&](Sorter& sorter) { sorter.state_->set_bwt(set, std::move(transform), extras, team); });
+}
+
+u64 FileJob::forward(ForwardRequest request) {
+  request.team = &team;
   u64 primary = 0;
   sort([&](Sorter& sorter) { primary = sorter.state_->forward(request); });
   return primary;
@@ -156,12 +168,6 @@ Stats FileJob::commit(OutputSet& outputs, const std::function<void()>& finish) {
   released.get();
   clock.stop();
   return stats;
-}
-
-void OrderedOutput::write(std::span<const u8> bytes) {
-  if (mapped.empty()) return file_.write(bytes);
-  std::ranges::copy(bytes, mapped.subspan(written_).begin());
-  written_ += bytes.size();
 }
 
 }  // namespace detail

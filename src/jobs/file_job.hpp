@@ -25,6 +25,10 @@ void require_readable(const std::vector<std::string>& paths);
 /// The size of those that are files.
 std::uint64_t known_bytes(const std::vector<std::string>& paths);
 
+inline Team& team_of(const Options& options) {
+  return options.team != nullptr ? *options.team : Team::alone();
+}
+
 /// Starts a stage of a pipeline. With one thread the stages take turns, each when it is waited for.
 template <class Work>
 std::future<std::invoke_result_t<Work>> beside_unless_alone(const ThreadPool& pool, Work work) {
@@ -63,7 +67,11 @@ class FileJob {
   std::span<std::uint8_t> touched(std::span<std::uint8_t> output);
 
   void sort(const std::function<void(Sorter&)>& call);
-  std::uint64_t forward(const ForwardRequest& request);
+  /// These two are shared with the team.
+  std::uint64_t forward(ForwardRequest request);
+  void forward_set(const StringSet& set, Destination transform, const SetExtras& extras);
+  /// @throw InvalidData unless all ranks have read as much
+  void require_same_input(std::uint64_t length);
 
   /// How many blocks to hold at once.
   size_t blocks_per_chunk(size_t block_size) const;
@@ -74,6 +82,7 @@ class FileJob {
   Stats commit(OutputSet& outputs, const std::function<void()>& finish = nullptr);
 
   InputFile input;
+  Team& team;
   ThreadPool pool;
   Stats stats;
   StageClock clock;
@@ -92,22 +101,6 @@ class FileJob {
   bool has_room_ = false;
   std::optional<Sorter> sorter_;
   EarlyGpuStart gpu_start_{options_};
-};
-
-/// An output that is made in order: straight into the file's pages where they can be mapped, and
-/// else written as it comes.
-class OrderedOutput {
- public:
-  explicit OrderedOutput(OutputFile& file) : file_(file) {}
-
-  void reserve(FileJob& job, size_t bytes) { mapped = job.touched(file_.map_next(bytes)); }
-  void write(std::span<const std::uint8_t> bytes);
-
-  std::span<std::uint8_t> mapped;
-
- private:
-  OutputFile& file_;
-  size_t written_ = 0;
 };
 
 }  // namespace warpwheel::detail

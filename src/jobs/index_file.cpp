@@ -7,6 +7,7 @@
 #include "io/decompress.hpp"
 #include "io/quoting.hpp"
 #include "jobs/index_writers.hpp"
+#include "jobs/led_sorts.hpp"
 #include "jobs/placement.hpp"
 #include "jobs/sequences_file.hpp"
 
@@ -112,21 +113,26 @@ Stats index_file(const std::vector<std::string>& inputs, const std::string& pref
                  const IndexFileOptions& wanted, const Options& options) {
   IndexFileOptions format = wanted;
   require_valid(format, prefix);
-  OutputSet outputs(inputs);
+  OutputSet outputs(inputs, team_of(options));
   FileJob job(inputs, options);
+  if (!job.team.leads()) {
+    serve_sorts(job);
+    return job.commit(outputs);
+  }
+  u64 longest = 0;
   IndexFiles files(outputs, prefix, job.pool.size());
   Writers writers;
   if (format.native_options.text) {
     writers.push_back(prepare_text(job, inputs, format.native_options, files, options));
-    job.start({writers.front()->sorted_length()}, 0, [] {});
+    job.start({longest = writers.front()->sorted_length()}, 0, [] {});
   } else {
     Sequences sequences = job.read_sequences({.keeps_headers = true,
                                               .may_be_empty = inputs.size() > 1,
                                               .fasta = {.keeps_blank_lines = true}});
     const u64 letters = sequences.letters.text.size();
     format.bowtie2_options.large |= job.bytes_read > bowtie2::most_small_bytes;
-    const u64 longest = std::max(letters + sequences.letters.size(),
-                                 format.bwa || format.bwa_mem2 ? 2 * letters : 0);
+    longest = std::max(letters + sequences.letters.size(),
+                       format.bwa || format.bwa_mem2 ? 2 * letters : 0);
     job.start({longest}, 0, [&] {
       const Reference reference(std::move(sequences), job.records_after_file, job.pool);
       naming(job.name(),
@@ -135,12 +141,10 @@ Stats index_file(const std::vector<std::string>& inputs, const std::string& pref
   }
   for (; !writers.empty(); writers.pop_front()) {
     job.clock.stage("encode");
-    writers.front()->write([&](const ForwardRequest& request) {
-      const u64 primary = job.forward(request);
-      job.clock.stage("encode");
-      return primary;
-    });
+    writers.front()->write(
+        [&](const ForwardRequest& request) { return lead_sort(job, request, longest); });
   }
+  dismiss_team(job);
   Stats stats = job.commit(outputs, [&] { files.wait(); });
   if (format.bowtie2 && format.bowtie2_options.large) warn_of_small_files(prefix, options);
   return stats;

@@ -66,6 +66,7 @@ double Index::State::work_of(const SearchRequest& request) const {
 }
 
 void Index::set_device(Device device) {
+  require_device({device});
   if (std::exchange(state_->options.device, device) != device) state_->placement.reset();
 }
 

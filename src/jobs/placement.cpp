@@ -23,7 +23,12 @@ bool repays_a_gpu(const Demand& demand, unsigned threads) {
 }
 
 Device wanted_device(const Options& options) {
-  return options.device ? *options.device : Device::from_environment();
+  Device device = options.device ? *options.device : Device::from_environment();
+  if (options.team == nullptr || device.kind == Device::Kind::cpu) return device;
+  const int count = survey_gpus().count;
+  if (device.index < count)
+    device.index = (device.index + static_cast<int>(options.team->local_rank)) % count;
+  return device;
 }
 
 /// Whole megabytes come in a form that parse_size reads.
@@ -194,7 +199,7 @@ void Placement::try_gpus(const Options& options) {
   const GpuSurvey survey = survey_gpus();
   std::string problem = survey.worth_a_warning ? survey.problem : "";
   for (int i = 0; i < survey.count; ++i) {
-    const int index = (running.value_or(0) + i) % survey.count;
+    const int index = (running.value_or(wanted_.index) + i) % survey.count;
     try {
       return start_gpu(index);
     } catch (const Error& error) {

@@ -1,9 +1,7 @@
-
-
 #include "backend/portable.hpp"
 #include "formats/fmd.hpp"
 #include "io/text_output.hpp"
-#include "jobs/file_job.hpp"
+#include "jobs/row_output.hpp"
 
 namespace warpwheel {
 
@@ -24,7 +22,7 @@ Stats set_bwt_file(const std::vector<std::string>& inputs, const std::string& ou
   if (format.lines && (format.fmd || format.order == SetOrder::rclo)) {
     throw InvalidArgument("the FMD format and the order rclo are for DNA, not for lines");
   }
-  OutputSet outputs(inputs);
+  OutputSet outputs(inputs, team_of(options));
   OutputFile& file = *outputs.open(output);
   OutputFile* const ends_file =
       format.ends_output.empty() ? nullptr : outputs.open(format.ends_output);
@@ -35,22 +33,20 @@ Stats set_bwt_file(const std::vector<std::string>& inputs, const std::string& ou
       sequences.letters.offsets(),
       {format.lines ? SetAlphabet::bytes : SetAlphabet::dna, format.order, format.both_strands}};
 
-  OrderedOutput plain(file);
+  job.require_same_input(set.rows());
+  std::optional<RowOutput> plain;
   Buffer ends;
   job.start(Workload::of(set), set.rows(), [&] {
-    if (!format.fmd) plain.reserve(job, set.rows());
+    if (!format.fmd) plain.emplace(job, file, set.rows());
     if (ends_file != nullptr) job.touched(ends.extend(set.strings() * sizeof(SetEnd)));
   });
   FmdEncoder encoder(job.pool);
-  const Writer write = [&](std::span<const u8> piece) {
-    format.fmd ? encoder.add(piece) : plain.write(piece);
-  };
-  job.sort([&](Sorter& sorter) {
-    const SetExtras extras{ends.as<SetEnd>()};
-    plain.mapped.empty() ? sorter.stream_set_bwt(set, write, extras)
-                         : sorter.set_bwt(set, plain.mapped, extras);
-  });
+  Relay to_encoder(job.team, {.write = [&](std::span<const u8> piece) { encoder.add(piece); }});
+  job.forward_set(set, plain ? plain->destination() : to_encoder.destination(),
+                  {ends.as<SetEnd>()});
   job.clock.stage("write");
+  plain ? void(plain->finish()) : to_encoder.finish(job.pool);
+  if (!job.team.leads()) return job.commit(outputs);
   format.fmd ? encoder.finish(file) : file.write(std::array<u8, 1>{'\n'});
   if (ends_file != nullptr) write_ends(ends.as<SetEnd>(), *ends_file, job.pool);
   return job.commit(outputs);

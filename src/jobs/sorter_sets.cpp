@@ -119,7 +119,10 @@ Workload Workload::of(const StringSet& set) {
           (set.form.order == SetOrder::input ? 0 : 4 * shape.strings)};
 }
 
-void Sorter::State::set_bwt(const StringSet& set, const SetRequest& request) {
+void Sorter::State::set_bwt(const StringSet& set, Destination transform, const SetExtras& extras,
+                            Team& team) {
+  SetRequest request = request_for(set, std::move(transform), extras);
+  request.team = &team;
   if (Workload::of(set).max_length > max_length)
     throw InvalidArgument("the set is too large for this Sorter: make one for Workload::of(set)");
   run(Workload::of(set), request.shape.rows(),
@@ -133,13 +136,13 @@ void Sorter::State::set_bwt(const StringSet& set, const SetRequest& request) {
 
 void Sorter::set_bwt(const StringSet& set, std::span<u8> transform, const SetExtras& extras) {
   require_size("the transform", transform.size(), set.rows());
-  state_->set_bwt(set, request_for(set, {transform.data()}, extras));
+  state_->set_bwt(set, {transform.data()}, extras);
 }
 
 void Sorter::stream_set_bwt(const StringSet& set, const Writer& transform,
                             const SetExtras& extras) {
   if (!transform) throw InvalidArgument("the transform needs a writer");
-  state_->set_bwt(set, request_for(set, {nullptr, transform}, extras));
+  state_->set_bwt(set, {nullptr, transform}, extras);
 }
 
 void Sorter::recover_set(std::span<const u8> transform, std::span<const SetEnd> ends,

@@ -41,7 +41,8 @@ struct Sorter::State {
     return result;
   }
 
-  void set_bwt(const StringSet& set, const detail::SetRequest& request);
+  void set_bwt(const StringSet& set, detail::Destination transform, const SetExtras& extras,
+               Team& team = Team::alone());
 
   std::uint64_t forward(const detail::ForwardRequest& request) {
     const detail::Symbols& text = request.text;

@@ -16,6 +16,7 @@ class StageClock final : public Monitor {
     stop();
     name_ = name;
     started_ = Clock::now();
+    waited_before_ = waited();
     progress(fraction_);
   }
 
@@ -42,12 +43,16 @@ class StageClock final : public Monitor {
   void stop() {
     if (name_.empty()) return;
     const std::chrono::duration<double> elapsed = Clock::now() - started_;
-    add(name_, elapsed.count());
+    const double exchange = waited() - waited_before_;
+    add(name_, elapsed.count() - exchange);
+    if (exchange != 0) add("exchange", exchange);
     name_ = {};
   }
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  double waited() const { return options_.team != nullptr ? options_.team->traffic.seconds : 0; }
 
   void add(std::string_view name, double seconds) {
     for (Stats::Stage& stage : stats_.stages) {
@@ -63,6 +68,7 @@ class StageClock final : public Monitor {
   std::string_view name_;  // a literal
   Clock::time_point started_;
   double fraction_ = 0;
+  double waited_before_ = 0;
 };
 
 }  // namespace warpwheel::detail

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
-#include "backend/portable.hpp"
+#include "backend/host_loops.hpp"
 #include "formats/npy.hpp"
-#include "jobs/file_job.hpp"
+#include "jobs/arguments.hpp"
+#include "jobs/row_output.hpp"
 
 namespace warpwheel {
 
@@ -28,8 +29,18 @@ unsigned choose_width(const SuffixArrayFileOptions& format, u64 length, const st
   return std::max(format.width, needed);
 }
 
-IndexSpan as_indexes(std::span<u8> bytes, unsigned width) {
-  return width == 32 ? IndexSpan(view_as<u32>(bytes)) : IndexSpan(view_as<u64>(bytes));
+/// A team's positions reach the leader in order, which inverts them.
+Writer inverting(const IndexArray& inverse, ThreadPool& pool) {
+  return [&inverse, &pool, first_row = u64{0}](std::span<const u8> bytes) mutable {
+    const size_t rows = bytes.size() / inverse.item_bytes;
+    for_ranges(pool, rows, 1 << 16, [&](size_t begin, size_t end) {
+      for (size_t row = begin; row < end; ++row)
+        inverse.store(inverse.item_bytes == 4 ? view_as<const u32>(bytes)[row]
+                                              : view_as<const u64>(bytes)[row],
+                      first_row + row);
+    });
+    first_row += rows;
+  };
 }
 
 }  // namespace
@@ -45,7 +56,7 @@ Stats suffix_array_file(const std::string& input, const std::string& output,
   }
   if (format.fasta && format.symbol_bits != 8)
     throw InvalidArgument("the letters of sequences are 8 bits wide");
-  OutputSet outputs({input});
+  OutputSet outputs({input}, team_of(options));
   OutputFile* const positions_file = outputs.open(output);
   OutputFile* const lcp_file =
       format.lcp_output.empty() ? nullptr : outputs.open(format.lcp_output);
@@ -58,29 +69,30 @@ Stats suffix_array_file(const std::string& input, const std::string& output,
   const SymbolSpan text = symbols_in(bytes, format.symbol_bits, job.input.name());
   const unsigned width = choose_width(format, text.size(), job.input.name());
   const size_t array_bytes = text.size() * (width / 8);
-  OrderedOutput positions(*positions_file);
-  OrderedOutput lcp(lcp_file != nullptr ? *lcp_file : *positions_file);
-  IndexSpan inverse;
+  job.require_same_input(bytes.size());
+  std::optional<RowOutput> positions;
+  std::optional<RowOutput> lcp;
+  IndexArray inverse{nullptr, width / 8};
+  const bool leader_inverts = inverse_file != nullptr && !job.team.is_alone();
   job.start({bytes.size(), format.form, lcp_file != nullptr}, array_bytes * outputs.files.size(),
             [&] {
               for (OutputFile& file : outputs.files) {
                 if (file.name().ends_with(".npy")) file.hold(npy_header(text.size(), width / 8));
               }
-              positions.reserve(job, array_bytes);
-              if (lcp_file != nullptr) lcp.reserve(job, array_bytes);
-              if (inverse_file != nullptr)
-                inverse = as_indexes(job.touched(inverse_file->extend(array_bytes)), width);
+              positions.emplace(job, *positions_file, array_bytes,
+                                leader_inverts ? inverting(inverse, job.pool) : nullptr);
+              if (lcp_file != nullptr) lcp.emplace(job, *lcp_file, array_bytes);
+              if (inverse_file != nullptr && job.team.leads())
+                inverse.data = job.touched(inverse_file->extend(array_bytes)).data();
             });
-  job.sort([&](Sorter& sorter) {
-    if (!positions.mapped.empty() && (lcp_file == nullptr || !lcp.mapped.empty())) {
-      return sorter.suffix_array(text, as_indexes(positions.mapped, width),
-                                 {inverse, as_indexes(lcp.mapped, width), format.form});
-    }
-    const Writer write_lcp = [&](std::span<const u8> piece) { lcp.write(piece); };
-    sorter.stream_suffix_array(
-        text, {[&](std::span<const u8> piece) { positions.write(piece); },
-               lcp_file != nullptr ? write_lcp : nullptr, width, inverse, format.form});
-  });
+  job.forward({.text = symbols_of(text),
+               .cyclic = format.form == Form::cyclic,
+               .suffix_array = {positions->destination(), width / 8},
+               .lcp = {lcp ? lcp->destination() : Destination(), width / 8},
+               .samples = {leader_inverts ? IndexArray() : inverse}});
+  job.clock.stage("write");
+  positions->finish();
+  if (lcp) lcp->finish();
   return job.commit(outputs);
 }
 

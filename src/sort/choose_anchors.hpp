@@ -201,7 +201,7 @@ struct ListAnchors {
 /// they leave `reserve` bytes.
 template <class Position, class Backend>
 Anchors<Position> choose_anchors(Backend& backend, const PackedText& text, const Tuning& tuning,
-                                 size_t reserve, Arena& arena) {
+                                 size_t reserve, Arena& arena, Team& team) {
   constexpr u32 max_attempts = 32;
   constexpr size_t anchor_bytes = sizeof(Anchor<Position>);
   const size_t fewest = least_anchors(text.length, Backend::is_gpu);
@@ -214,8 +214,9 @@ Anchors<Position> choose_anchors(Backend& backend, const PackedText& text, const
                max_of(reserve, bytes_to_rank<Backend>(count, tuning)) <=
            arena.bytes_left();
   });
-  const size_t most =
-      min_of<size_t>(min_of<size_t>(tuning.max_anchors, text.length), max_of(fewest, fitting));
+  const size_t most = least_of_all(
+      team,
+      min_of<size_t>(min_of<size_t>(tuning.max_anchors, text.length), max_of(fewest, fitting)));
   // The scratch lies at the far end of what ranking will use, clear of the list.
   const size_t most_tiles = 2 * text.length / tuning.anchor_tile + 2;
   const size_t scratch_bytes =

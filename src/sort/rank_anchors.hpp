@@ -6,6 +6,7 @@
 // Invariant: entering the round for h, tied anchors have the same next h names.
 #pragma once
 
+#include "sort/anchor_share.hpp"
 #include "sort/anchors.hpp"
 #include "sort/group_sorter.hpp"
 #include "text/framing.hpp"
@@ -58,16 +59,17 @@ struct StoredKeys : AnchorKeys {
 struct RankSink {
   static constexpr bool needs_head = true;
   Span<u32> ranks;
+  u32 first_row;  // of this rank's share
 
   static WW_INLINE bool must_separate(Entry /*a*/, Entry /*b*/) { return true; }
   WW_INLINE void operator()(u32 /*row*/, Entry entry, u32 head, bool tied) const {
-    ranks[entry.item] = 2 * head + (tied ? 1 : 0);
+    ranks[entry.item] = 2 * (first_row + head) + (tied ? 1 : 0);
   }
 };
 
 template <class Backend>
 size_t bytes_to_rank(size_t anchors, const Tuning& tuning) {
-  return anchors * (2 * sizeof(u32) + sizeof(Quad)) + 3 * Arena::alignment +
+  return anchors * (2 * sizeof(u32) + sizeof(Quad)) + 4 * Arena::alignment +
          GroupSorter<Backend, u32>::bytes_needed(anchors, tuning);
 }
 
@@ -86,26 +88,66 @@ void group_by_block(Backend& backend, Span<Anchor<Position>> list, const Framing
   });
 }
 
+/// Stores the ranks of the next four stretches of h names, for those of `anchors` that still tie.
+struct StoreKeys {
+  Span<const u32> ranks;
+  Span<Quad> keys;
+  size_t h;
+  Span<const u32> anchors;  // empty for all
+
+  WW_INLINE void operator()(size_t item) const {
+    const size_t i = anchors.empty() ? item : anchors[item];
+    if (ranks[i] % 2 == 0) return;
+    Quad key;
+    // The last anchor's name is unique, so what stands past it never decides.
+    for (u32 step = 0; step < 4; ++step)
+      key[step] = ranks[min_of(i + (step + 1) * h, ranks.size() - 1)];
+    keys[i] = key;
+  }
+};
+
 /// Adds its rank to each anchor's order. If the text is a framing of several `blocks`, anchors of
-/// different blocks are never compared, so each block's are ranked apart.
+/// different blocks are never compared, so each block's are ranked apart; a team has one block.
 template <class Backend, class Position>
 void rank_anchors(Backend& backend, const PackedText& text, const Anchors<Position>& anchors,
-                  const Framing& blocks, const Tuning& tuning, Arena arena) {
+                  const Framing& blocks, const Tuning& tuning, Arena arena, Team& team) {
   const Span<Anchor<Position>> list = anchors.list;
   const size_t count = list.size();
   if (count == 0) return;
   arena = arena_or_spill(backend, arena, bytes_to_rank<Backend>(count, tuning));
   const Span<u32> ranks = arena.take<u32>(count);
-  const Span<u32> items = arena.take<u32>(count);
+  Span<u32> items = arena.take<u32>(count);
   const Span<Quad> keys = arena.take<Quad>(count);
-  const RankSink sink{ranks};
-  GroupSorter<Backend, u32> sorter(backend, count, tuning, arena);
-  count_up(backend, items);
-  if (blocks.count() == 1) {
-    sorter.start(items);
+  // Between the rounds, the keys' memory is free for the team's messages.
+  ListRankChanges changes{{},
+                          {},
+                          ranks,
+                          {reinterpret_cast<RankChange*>(keys.data()), 2 * count},
+                          arena.take<u32>(1).data()};
+  if (team.is_alone()) {
+    count_up(backend, items);
   } else {
+    fill(backend, Span<u32>(changes.count, 1), 0U);
+    items = list_own_anchors(backend, team, AnchorHeads<Position>{text, list}, items,
+                             {reinterpret_cast<u64*>(keys.data()), count}, changes.count);
+    const Span<u32> own =
+        take_or_spill<u32>(backend, arena, 2 * items.size(),
+                           GroupSorter<Backend, u32>::bytes_needed(items.size(), tuning));
+    changes.own = own.subspan(0, items.size());
+    changes.told = own.subspan(items.size(), items.size());
+    copy_values(backend, Span<const u32>(items), own.data());
+    fill(backend, changes.told, ~0U);
+  }
+  const RankSink sink{ranks, static_cast<u32>(starts_of_all(team, items.size())[team.rank])};
+  const size_t rows = max_of<size_t>(items.size(), 1);
+  GroupSorter<Backend, u32> sorter(
+      backend, rows, tuning,
+      arena_or_spill(backend, arena, GroupSorter<Backend, u32>::bytes_needed(rows, tuning)));
+  if (blocks.count() != 1) {
     group_by_block(backend, list, blocks, sorter.groups());
     sorter.start_with_added_groups(items);
+  } else if (!items.empty()) {
+    sorter.start(items);
   }
   for (u32 c = 0; c < anchors.contexts; ++c) {
     sorter.refine(
@@ -113,14 +155,10 @@ void rank_anchors(Backend& backend, const PackedText& text, const Anchors<Positi
             {}, text, anchors, c * text.context_symbols(), c + 1 == anchors.contexts},
         sink);
   }
-  for (size_t h = 1; !sorter.done(); h *= 5) {
-    backend.for_each(count, [=] WW_HD(size_t i) {
-      if (ranks[i] % 2 == 0) return;
-      Quad key;
-      // The last anchor's name is unique, so what stands past it never decides.
-      for (u32 step = 0; step < 4; ++step) key[step] = ranks[min_of(i + (step + 1) * h, count - 1)];
-      keys[i] = key;
-    });
+  for (size_t h = 1;; h *= 5) {
+    if (!team.is_alone()) exchange_ranks(backend, team, changes, ranks);
+    if (least_of_all(team, sorter.done() ? 1 : 0) == 1) break;
+    if (!sorter.done()) backend.for_each(items.size(), StoreKeys{ranks, keys, h, changes.own});
     sorter.refine(StoredKeys{{}, keys}, sink);
   }
   backend.for_each(count, [=] WW_HD(size_t i) { list[i].order |= ranks[i] / 2; });

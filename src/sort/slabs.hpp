@@ -25,8 +25,8 @@ struct GatherSlab {
   static constexpr u32 groups = 512;  // of 32 positions, in each block
   SuffixOrder<Position> order;
   Selection selection;
-  const Position* lowest;  // within the slab; null for the first slab
-  const Position* above;   // null for the last
+  const Position* below;    // null for the first slab
+  const Position* highest;  // within the slab; null for the last
   Span<Position> slab;
   FetchedContexts fetched;  // if not empty, `slab` gets indexes into it
   u64* count;               // may pass the slab's size, and then what the slab holds is of no use
@@ -44,9 +44,10 @@ struct GatherSlab {
     u16* staged = block.template shared<u16>(32 * groups);
     u64* first_row = block.template shared<u64>(1);
     const u64 first = block.index() * 32 * groups;
-    const u32 low = lowest == nullptr ? 0 : order.text.head(*lowest);
+    const u32 low = below == nullptr ? 0 : order.text.head(*below);
     const u32 high =
-        min_of(selection.highest_head, above == nullptr ? ~0U : order.text.head(*above));
+        min_of(selection.highest_head, highest == nullptr ? ~0U : order.text.head(*highest));
+    if (low > high) return;
     block.for_each(groups, [&](u32 g) {
       members[g] = find_members(first + 32 * g, low, high);
       before[g] = count_ones(members[g]);
@@ -84,8 +85,8 @@ struct GatherSlab {
     for (at_an_end &= within; at_an_end != 0; at_an_end &= at_an_end - 1) {
       const u64 position = first + lowest_bit(at_an_end);
       const u32 head = order.text.head(position);
-      if ((lowest != nullptr && head == low && order.is_below(position, *lowest)) ||
-          (above != nullptr && head == high && !order.is_below(position, *above))) {
+      if ((below != nullptr && head == low && !order.is_below(*below, position)) ||
+          (highest != nullptr && head == high && order.is_below(*highest, position))) {
         within ^= at_an_end & (0 - at_an_end);
       }
     }

@@ -15,14 +15,14 @@ namespace warpwheel::detail {
 template <class Position, class Backend>
 SuffixOrder<Position> prepare_order(Backend& backend, const PackedText& text, const Framing& blocks,
                                     const Tuning& tuning, size_t reserve, Monitor& monitor,
-                                    Arena& arena) {
+                                    Arena& arena, Team& team = Team::alone()) {
   // Each slab streams a spilled text over the bus, so slabs need the storage more than anchors do.
   if (text.is_spilled) reserve = max_of(reserve, arena.bytes_left());
   monitor.stage("choose anchors");
-  const auto anchors = choose_anchors<Position>(backend, text, tuning, reserve, arena);
+  const auto anchors = choose_anchors<Position>(backend, text, tuning, reserve, arena, team);
   monitor.stage("rank anchors");
   monitor.progress(0.05);
-  rank_anchors(backend, text, anchors, blocks, tuning, arena);
+  rank_anchors(backend, text, anchors, blocks, tuning, arena, team);
   monitor.progress(0.2);
   return {text, anchors};
 }
@@ -32,6 +32,8 @@ template <class Position>
 struct Slab {
   u64 first_row;
   Span<const Position> positions;
+  /// In the first slab of a rank other than the leader: the suffix in the row before.
+  const Position* before;
 };
 
 template <class Backend, class Position>
@@ -39,12 +41,13 @@ class SlabSorter {
  public:
   /// The most rows that a slab will have, if its consumer takes `spare_row_bytes` for each.
   static u32 plan_rows(const PackedText& text, const Selection& selection, size_t spare_row_bytes,
-                       const Tuning& tuning, const Arena& arena) {
+                       const Tuning& tuning, const Arena& arena, Team& team = Team::alone()) {
     const u64 fewest = min_of(selection.rows, least_slab_rows(selection.count));
     // Several slabs let a slab's output travel while the next is sorted.
     const u64 wanted = max_of(
-        fewest,
-        min_of<u64>(max_of<u64>(tuning.min_slab_rows, selection.count / 3), tuning.max_slab_rows));
+        fewest, min_of<u64>(min_of<u64>(max_of<u64>(tuning.min_slab_rows, selection.count / 3),
+                                        tuning.max_slab_rows),
+                            selection.rows / team.size * 6 / 5 + 5));
     for (const bool fetches : {text.is_spilled, false}) {
       const size_t rows = largest_fitting(min_of(selection.rows, wanted), [&](size_t count) {
         const size_t row_bytes =
@@ -54,7 +57,8 @@ class SlabSorter {
                    GroupSorter<Backend, Position>::bytes_needed(count, tuning) <=
                arena.bytes_left();
       });
-      if (rows >= fewest) return static_cast<u32>(rows);
+      // Slabs of one size give all ranks the same samples.
+      if (rows >= fewest) return static_cast<u32>(least_of_all(team, rows));
     }
     throw OutOfMemory("too little working memory for a slab");
   }
@@ -74,30 +78,35 @@ class SlabSorter {
   /// Free while a slab is consumed: four bytes a row or more.
   Arena scratch() const { return sorter_.scratch(); }
 
-  /// Sorts each slab into sink_for(its first row), then calls consume(slab). Slabs come in order.
+  /// Sorts each slab of this rank's range into sink_for(its first row), then calls consume(slab).
+  /// Slabs come in order.
   template <class SinkFor, class Consume>
-  void run(Monitor& monitor, SinkFor sink_for, Consume consume) {
+  void run(Monitor& monitor, SinkFor sink_for, Consume consume, Team& team = Team::alone()) {
+    const Position* before = nullptr;
     const auto sort = [&](u64 first_row, Span<Position> slab, const FetchedContexts& fetched) {
       sorter_.start(slab);
       order_.sort(sorter_, sink_for(first_row), fetched);
-      consume(Slab<Position>{first_row, slab});
+      consume(Slab<Position>{first_row, slab, std::exchange(before, nullptr)});
     };
     monitor.stage("sort");
+    if (samples_.empty() && !team.leads()) return;
     if (positions_.size() == selection_.count) {
       count_up(backend_, positions_, selection_.begin);
       return sort(0, positions_, {});
     }
     fill(backend_, count_, u64{0});
-    if (samples_.empty()) return sort(0, positions_.subspan(0, gather(0, 0)), fetched_);
+    if (samples_.empty()) return sort(0, positions_.subspan(0, gather(0, 0, positions_)), fetched_);
     sort_samples();
+    const Range own = choose_range(team);
+    if (own.first_row != 0 && own.first_row != own.end_row) before = &samples_[own.first];
     // A slab's size strays from what its samples suggest by 1 / sqrt(their number).
     const double at_capacity =
         static_cast<double>(positions_.size()) * samples_.size() / selection_.count;
     const size_t usual_step = max_of<size_t>(1, at_capacity - 3 * std::sqrt(at_capacity));
     size_t step = usual_step;
-    for (u64 first_row = 0, first = 0; first_row < selection_.rows;) {
-      monitor.progress(0.2 + 0.8 * first_row / selection_.rows);
-      const u64 rows = gather(first, min_of(first + step, samples_.size()));
+    for (u64 first_row = own.first_row, first = own.first; first_row < own.end_row;) {
+      monitor.progress(0.2 + 0.8 * (first_row - own.first_row) / (own.end_row - own.first_row));
+      const u64 rows = gather(first, min_of(first + step, own.end), positions_);
       if (rows > positions_.size()) {
         if (step == 1) throw OutOfMemory("this text cannot be divided into slabs that fit");
         step /= 2;
@@ -122,6 +131,26 @@ class SlabSorter {
   }
 
  private:
+  /// Of samples, as gather takes them, and of rows.
+  struct Range {
+    u64 first;
+    u64 end;
+    u64 first_row;
+    u64 end_row;
+  };
+
+  Range choose_range(Team& team) {
+    if (team.is_alone()) return {0, samples_.size(), 0, selection_.rows};
+    // The samples that are not selected sort last.
+    const auto selected = static_cast<u64>(static_cast<double>(samples_.size() - 1) *
+                                           selection_.rows / selection_.count);
+    const u64 first = share_begin(team, team.rank, selected);
+    const u64 end =
+        team.rank + 1 == team.size ? samples_.size() : share_begin(team, team.rank + 1, selected);
+    const std::vector<u64> starts = starts_of_all(team, first == end ? 0 : gather(first, end, {}));
+    return {first, end, starts[team.rank], starts[team.rank + 1]};
+  }
+
   /// Up to a thousand for each slab. None are needed for a single one.
   static size_t samples_for(const Selection& selection, size_t slab_rows) {
     if (slab_rows >= selection.rows || slab_rows == 0) return 0;
@@ -138,11 +167,11 @@ class SlabSorter {
     return {arena.take<Quad>(2 * rows), arena.take<u64>(rows)};
   }
 
-  /// The suffixes from one sample up to another; returns their number.
-  u64 gather(size_t first, size_t end) {
+  /// The suffixes after one sample up to another, if they fit; returns their number.
+  u64 gather(size_t first, size_t end, Span<Position> slab) {
     backend_.launch(GatherSlab<Position>{
         order_, selection_, first == 0 ? nullptr : &samples_[first],
-        end == samples_.size() ? nullptr : &samples_[end], positions_, fetched_, count_.data()});
+        end == samples_.size() ? nullptr : &samples_[end], slab, fetched_, count_.data()});
     return backend_.read_and_clear(count_.data());
   }
 

@@ -111,6 +111,12 @@ struct Alphabet {
   Array<u32, byte_values> occurs;  // of bytes
   u32 least_inverted;              // of wider symbols
   u32 most;
+
+  void add(const Alphabet& other) {
+    for (u32 byte = 0; byte < byte_values; ++byte) occurs[byte] |= other.occurs[byte];
+    least_inverted = max_of(least_inverted, other.least_inverted);
+    most = max_of(most, other.most);
+  }
 };
 
 struct NoteOccurrence {
@@ -193,10 +199,11 @@ struct PackedWords {
 /// A text that does not fit there beside the result crosses the bus twice.
 template <class Backend>
 PackedText pack_text(Backend& backend, const Symbols& source, u32 min_bits, size_t reserve,
-                     Arena& arena) {
+                     Arena& arena, Team& team = Team::alone()) {
   constexpr size_t granule = 4096;
   const Span<Alphabet> alphabet = arena.take<Alphabet>(1);
-  const Span<const u8> bytes = source.bytes();
+  const Span<const u8> bytes = share_to_pack(team, team.rank, source.bytes());
+  const size_t skipped = bytes.data() - source.data;
   const auto buffer = [&] {
     return arena.last(min_of(ceil_div(bytes.size(), granule), arena.bytes_left() / granule) *
                       granule);
@@ -209,15 +216,21 @@ PackedText pack_text(Backend& backend, const Symbols& source, u32 min_bits, size
       if (source.bits == 8) {
         backend.launch(CountSymbols<NoteOccurrence>{TiledText(piece), {alphabet.data()}});
       } else {
-        backend.launch(FindValueRange{source.within(piece, offset), alphabet.data()});
+        backend.launch(FindValueRange{source.within(piece, skipped + offset), alphabet.data()});
       }
     });
   }
-  const Coding coding(backend.read(alphabet.data()), source.bits);
+  Alphabet found{};
+  for (const Alphabet& part : values_of_all(team, backend.read(alphabet.data()))) found.add(part);
+  const Coding coding(found, source.bits);
   const PackedWords packed(backend, source.length, coding.max_code, min_bits, reserve, arena);
+  const auto words_of = [&](Span<const u8> piece, size_t offset) {
+    return packed.of(offset * 8 / source.bits, source.within(piece, offset).length);
+  };
   const auto pack = [&](Span<const u8> piece, size_t offset) {
-    const Symbols symbols = source.within(piece, offset);
-    const Span<u32> words = packed.of(offset * 8 / source.bits, symbols.length);
+    if (piece.empty()) return;
+    const Symbols symbols = source.within(piece, skipped + offset);
+    const Span<u32> words = words_of(piece, skipped + offset);
     if (source.bits == 8) {
       backend.launch(PackGroups<ByteCodes>{{piece, coding.code_of_byte}, packed.text.bits, words});
     } else {
@@ -228,6 +241,10 @@ PackedText pack_text(Backend& backend, const Symbols& source, u32 min_bits, size
     pack(resident, 0);
   } else {
     for_pieces(backend, bytes, buffer(), pack);
+  }
+  for (unsigned owner = 0; owner < team.size && !team.is_alone(); ++owner) {
+    const Span<const u8> part = share_to_pack(team, owner, source.bytes());
+    if (!part.empty()) broadcast(backend, team, words_of(part, part.data() - source.data), owner);
   }
   const ByteTable byte_of_code = coding.byte_of_code;
   backend.for_each(byte_values, [=] WW_HD(size_t i) {

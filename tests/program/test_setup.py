@@ -25,7 +25,8 @@ class Setup(ProgramTest):
         self.assertIn(r"\-\-block\-size", Path("share/man/man1/warpwheel-bwt.1").read_text())
         for words, right in ("warpwheel un", "unbwt"), ("warpwheel align --dov", "--dovetail"):
             script = f"""source share/bash-completion/completions/warpwheel
-                COMP_WORDS=({words}) COMP_CWORD={words.count(" ")}; _warpwheel; echo ${{COMPREPLY[*]}}"""
+                COMP_WORDS=({words}) COMP_CWORD={words.count(" ")}
+                _warpwheel; echo ${{COMPREPLY[*]}}"""
             self.assertEqual(output_of("bash", "-c", script), right + "\n")
 
     def test_the_c_example(self):

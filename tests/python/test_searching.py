@@ -47,7 +47,10 @@ class Searching(unittest.TestCase):
         index = ww.Index.build({"é": "banana", "b": b"nan"}, text=True)
         self.assertEqual((index.names, index.count(["an", "AN"]).tolist()), (["é", "b"], [3, 0]))
         self.assertRaisesRegex(ValueError, "not of text", ww.Aligner, index)
-        self.assertRaisesRegex(OSError, "missing.wwi", ww.Index.load, "missing")
+        self.assertRaisesRegex(FileNotFoundError, "missing.wwi", ww.Index.load, "missing")
+        self.assertRaises(RuntimeError, index.count, ["an"], device="cuda:99")
+        self.assertEqual(index.count({"p": bytearray(b"an")}).tolist(), [3])
+        self.assertRaisesRegex(TypeError, "in a list", ww.Index.build, ("chr1", "GATTACA"))
         self.assertRaisesRegex(TypeError, "Path", ww.Index.build, str(LAMBDA))
 
     def test_matches(self):
@@ -76,6 +79,8 @@ class Searching(unittest.TestCase):
             aligner.sam([first, "NNN"]),
             subprocess.run(command, capture_output=True, text=True).stdout,
         )
+        odd = ww.align(ww.Index.build({"a b\n": GENOME}), {"r": second})[0]
+        self.assertEqual((odd.name, odd.reference, odd.position), ("r", "a", 1201))
         self.assertIn("LN:48502", aligner.header)
         self.assertRaisesRegex(ValueError, "read 0.*qualities", aligner.align, [("a", "AC", "I")])
         self.assertRaisesRegex(ValueError, "mates", aligner.align, [first], [])

@@ -75,7 +75,7 @@ class Arrays(unittest.TestCase):
             (ValueError, "one dimension", lambda: ww.suffix_array(np.zeros((2, 2), "u1"))),
             (ValueError, "32 bits", lambda: ww.suffix_array(np.array([0, 2**40]))),
             (ValueError, "0 to 255", lambda: ww.bwt(np.array([256], "u2"))),
-            (ValueError, "not the suffix array", lambda: ww.lcp(b"ab", [1, 0])),
+            (ValueError, "not the suffix array", lambda: ww.lcp(b"ab", [2**32, 1])),
             (ValueError, "not the BWT", lambda: ww.unbwt(b"ab", 1)),
             (ValueError, "primary", lambda: ww.unbwt(b"ab", -1)),
             (ValueError, "not a device", lambda: ww.bwt(b"ab", device="gpu")),
@@ -92,6 +92,15 @@ class Concurrency(unittest.TestCase):
             self.assertEqual(list(pool.map(round_trip, texts)), [True] * 8)
         with multiprocessing.get_context("fork").Pool(1) as pool:
             self.assertTrue(pool.apply_async(round_trip, [2 * texts[0]]).get(60))
+
+    def test_python_may_end_during_a_call(self):
+        script = """if True:
+            import threading, time, warpwheel
+            def work():
+                while True: warpwheel.bwt(bytes(range(256)) * 99, device="cpu")
+            threading.Thread(target=work, daemon=True).start()
+            time.sleep(0.2)"""
+        self.assertEqual(subprocess.run([sys.executable, "-c", script], timeout=60).returncode, 0)
 
     def test_another_thread_runs_meanwhile_and_ctrl_c_stops_the_work(self):
         text = np.random.default_rng(1).integers(0, 4, 200_000_000, np.uint8)

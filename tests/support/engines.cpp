@@ -41,11 +41,14 @@ void BackendTest::SetUp() {
 }
 
 void EngineTest::start(size_t max_length, const Tuning& tuning, size_t storage_bytes) {
-  const EngineSetup setup{storage_bytes != 0 ? storage_bytes : Sorter::storage_bytes(max_length), 2,
-                          tuning};
-  engine_ = GetParam() == "cuda"  ? make_cuda_engine(setup, 0)
-            : GetParam() == "cpu" ? make_cpu_engine(setup)
-                                  : make_shuffled_engine(setup);
+  engine_ = make_engine(
+      {storage_bytes != 0 ? storage_bytes : Sorter::storage_bytes(max_length), 2, tuning});
+}
+
+std::unique_ptr<Engine> EngineTest::make_engine(const EngineSetup& setup) {
+  return GetParam() == "cuda"  ? make_cuda_engine(setup, 0)
+         : GetParam() == "cpu" ? make_cpu_engine(setup)
+                               : make_shuffled_engine(setup);
 }
 
 u64 EngineTest::forward(const ForwardRequest& request) {

@@ -42,6 +42,7 @@ class EngineTest : public BackendTest {
   /// With the storage of a Sorter for `max_length`, unless `storage_bytes` is given.
   void start(size_t max_length, const Tuning& tuning = {}, size_t storage_bytes = 0);
 
+  static std::unique_ptr<Engine> make_engine(const EngineSetup& setup);
   Engine& engine() { return *engine_; }
   u64 forward(const ForwardRequest& request);
   Positions sort(const Text& text);

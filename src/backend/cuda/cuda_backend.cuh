@@ -107,6 +107,7 @@ class CudaBackend {
   void upload(void* target, const void* source, size_t bytes);
   void upload_beside(void* target, const void* source, size_t bytes);
   void await_uploads();
+  Span<u8> host_buffer();
   void stream(Span<const u8> source, const std::function<void(std::span<const u8>)>& write);
   void download(void* target, const void* source, size_t bytes);
 
@@ -155,7 +156,7 @@ class CudaBackend {
   bool busy_ = false;  // work may be left on stream_
   bool staged_uploads_ = false;
   Spill spill_;
-  Mapping stream_buffer_;
+  Mapping host_buffer_;
   Staging staging_;
   std::optional<KernelTrace> trace_;
 };

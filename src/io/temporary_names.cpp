@@ -1,0 +1,45 @@
+#include "io/temporary_names.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+
+#include "warpwheel/files.hpp"
+
+namespace warpwheel {
+namespace {
+
+/// More than any job has. Further ones would only be missed by the handler.
+std::array<std::atomic<const char*>, 64> temporary_paths;
+
+void replace_path(const char* from, const char* to) {
+  for (std::atomic<const char*>& slot : temporary_paths) {
+    if (const char* expected = from; slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+}  // namespace
+
+void remove_unfinished_outputs() noexcept {
+  for (const std::atomic<const char*>& slot : temporary_paths) {
+    if (const char* const path = slot) unlink(path);
+  }
+}
+
+detail::TemporaryName::~TemporaryName() {
+  if (!empty()) unlink(c_str());
+  forget();
+}
+
+void detail::TemporaryName::set(std::string path) {
+  path_ = std::move(path);
+  replace_path(nullptr, c_str());
+}
+
+void detail::TemporaryName::forget() {
+  if (!empty()) replace_path(c_str(), nullptr);
+  path_.clear();
+}
+
+}  // namespace warpwheel

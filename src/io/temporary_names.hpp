@@ -1,0 +1,25 @@
+// The hidden names of unfinished outputs, where a signal handler can find them.
+#pragma once
+
+#include <string>
+
+namespace warpwheel::detail {
+
+/// Removes its file when it ends, unless it has been forgotten.
+class TemporaryName {
+ public:
+  TemporaryName() = default;
+  TemporaryName(const TemporaryName&) = delete;
+  TemporaryName& operator=(const TemporaryName&) = delete;
+  ~TemporaryName();
+
+  void set(std::string path);
+  void forget();
+  bool empty() const { return path_.empty(); }
+  const char* c_str() const { return path_.c_str(); }
+
+ private:
+  std::string path_;
+};
+
+}  // namespace warpwheel::detail

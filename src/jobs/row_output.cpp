@@ -1,0 +1,46 @@
+#include "jobs/row_output.hpp"
+
+namespace warpwheel::detail {
+
+RowOutput::RowOutput(FileJob& job, OutputFile& file, size_t bytes, Writer observe)
+    : job_(job), file_(file), bytes_(bytes), observe_(std::move(observe)) {
+  if (observe_ || bytes == 0) return;
+  if (job.team.is_alone()) {
+    mapped_ = job.touched(file.map_next(bytes));
+  } else {
+    shared_ = file.share_next(bytes, job.team);
+  }
+}
+
+void RowOutput::fill(size_t offset, std::span<const u8> bytes) noexcept {
+  try {
+    OutputFile::Room room = shared_;
+    room.offset += offset;
+    room.fill(bytes);
+  } catch (...) {
+    std::call_once(failed_, [&] { failure_ = std::current_exception(); });
+  }
+}
+
+Destination RowOutput::destination() {
+  if (!mapped_.empty()) return {mapped_.data()};
+  if (shared_.file != nullptr)
+    return {.visit = [this](size_t offset, std::span<const u8> bytes) { fill(offset, bytes); }};
+  const auto write = [this](std::span<const u8> bytes) {
+    if (observe_) observe_(bytes);
+    if (on_streamed) on_streamed(bytes);
+    file_.write(bytes);
+  };
+  return relay_.emplace(job_.team, Destination{.write = write}).destination();
+}
+
+std::span<const u8> RowOutput::finish() {
+  if (failure_) std::rethrow_exception(failure_);
+  if (relay_) relay_->finish(job_.pool);
+  if (shared_.file == nullptr) return mapped_;
+  const size_t offset = std::exchange(shared_, {}).offset;
+  written_ = file_.end_sharing(offset + bytes_, job_.team);
+  return written_.bytes().subspan(offset);
+}
+
+}  // namespace warpwheel::detail

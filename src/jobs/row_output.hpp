@@ -1,0 +1,36 @@
+// An output that the sorter makes row by row. It goes straight into the file's pages where they can
+// be mapped, and is else written as it comes. Each rank of a team writes its own part of a file.
+#pragma once
+
+#include "jobs/file_job.hpp"
+#include "jobs/relay.hpp"
+
+namespace warpwheel::detail {
+
+class RowOutput {
+ public:
+  /// Of the file's next `bytes` bytes. With `observe`, the leader gets all of them, in order.
+  RowOutput(FileJob& job, OutputFile& file, size_t bytes, Writer observe = nullptr);
+
+  Destination destination();
+  /// After the sort. Returns all of the bytes, unless they went through the leader in order.
+  std::span<const u8> finish();
+  /// Is given those that go through the leader in order.
+  Writer on_streamed;
+
+ private:
+  void fill(size_t offset, std::span<const u8> bytes) noexcept;
+
+  FileJob& job_;
+  OutputFile& file_;
+  size_t bytes_;
+  Writer observe_;
+  std::span<u8> mapped_;
+  OutputFile::Room shared_;
+  std::optional<Relay> relay_;
+  std::once_flag failed_;
+  std::exception_ptr failure_;
+  Mapping written_;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,60 @@
+"""The Snakemake workflow, on phage lambda."""
+
+import os
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from genomes import needs
+from harness import DATA, PROGRAM, SANITIZED, ProgramTest
+
+READS = Path("/usr/share/doc/bowtie2/examples/reads")
+SNAKEFILE = DATA.parent.parent / "workflows/Snakefile"
+
+
+@needs("snakemake", "multiqc", "samtools")
+@unittest.skipIf(SANITIZED or not READS.exists(), "it needs bowtie2-examples, and a quick build")
+class Workflow(ProgramTest):
+    def snakemake(self):
+        command = [
+            "snakemake",
+            "-s",
+            SNAKEFILE,
+            "--cores",
+            "2",
+            "--config",
+            "samples=sheet.csv",
+            f"reference={DATA}/lambda.fa",
+        ]
+        path = f"{os.path.dirname(PROGRAM)}:{os.environ['PATH']}"
+        return subprocess.run(
+            command, env={**os.environ, "PATH": path}, capture_output=True, text=True
+        )
+
+    def test_samples_become_sorted_bam_files_and_a_report(self):
+        shutil.copy(READS / "reads_1.fq.gz", "my $reads 1.gz")
+        sheet = (
+            f"\ufeffSample,fastq_1,fastq_2\r\npair,my $reads 1.gz,{READS}/reads_2.fq.gz\r\n,,\r\n"
+        )
+        Path("sheet.csv").write_text(sheet + "lanes,my $reads 1.gz\r\n" * 3, encoding="utf-8")
+        result = self.snakemake()
+        self.assertEqual(result.returncode, 0, result.stderr)
+        for sample, reads in ("pair", 20000), ("lanes", 30000):
+            counts = subprocess.check_output(
+                ["samtools", "idxstats", f"results/{sample}.bam"]
+            ).split()
+            self.assertEqual(int(counts[2]) + int(counts[3]) + int(counts[7]), reads)
+            self.assertGreater(int(counts[2]), 0.93 * reads)
+        self.assertRegex(
+            Path("results/multiqc_data/multiqc_bowtie2.txt").read_text(), r"pair\t10000"
+        )
+
+    def test_a_wrong_sheet_is_named(self):
+        Path("sheet.csv").write_text("sample\tfastq_1\nno good\tx\n")
+        result = self.snakemake()
+        self.assertRegex(result.stdout + result.stderr, "sheet.csv: .*needs a sample")
+
+
+if __name__ == "__main__":
+    unittest.main()
