@@ -107,12 +107,13 @@ Text periodic(const Text& unit) {
 
 void compare_with_libcubwt(const std::string& library, const Files& files,
                            const std::string& prose) {
+  // The shortest comes first: for a while after a large text's memory is freed, calls are slower.
+  if (!prose.empty()) Comparison("edge:prose", read_file(prose, 1'000'000), library).run();
   for (const auto& file : files) Comparison(file.filename(), read_file(file), library).run();
   if (prose.empty()) return;
   Text unit(1000);
   std::mt19937 random(1);
   for (auto& byte : unit) byte = static_cast<std::uint8_t>(random());
-  Comparison("edge:prose", read_file(prose, 1'000'000), library).run();
   Comparison("edge:one-byte", periodic({'a'}), library).run();
   Comparison("edge:abab", periodic({'a', 'b'}), library).run();
   Comparison("edge:period-1000", periodic(unit), library).run();

@@ -47,7 +47,7 @@ TEST_P(GpuFaults, EveryJobGivesTheRightFileOrAnError) {
   std::ofstream(fasta) << ">g\n" << bases << '\n';
   std::ofstream(reads) << ">r\n" << bases.substr(500, 90) << '\n';
   index_file({fasta}, made);
-  bwt_file(fasta, made + ".bwt");
+  bwt_file(fasta, made + ".bwt", {}, {.on_warning = [](auto) {}});
   suffix_array_file(fasta, made + ".sa", {}, {.on_warning = [](auto) {}});
 
   // So small a budget also spills.

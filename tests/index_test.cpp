@@ -157,7 +157,8 @@ TEST_P(Indexes, TheBestHitsAreKept) {
   EXPECT_TRUE(std::ranges::includes(all, kept, {}, order, order));
   const auto best = [](const std::vector<Hit>& hits, u64 pattern) {
     std::vector<u8> scores;
-    for (const Hit& hit : std::ranges::equal_range(hits, pattern, {}, &Hit::pattern))
+    for (const Hit& hit : std::span(std::ranges::lower_bound(hits, pattern, {}, &Hit::pattern),
+                                    std::ranges::upper_bound(hits, pattern, {}, &Hit::pattern)))
       scores.push_back(hit.mismatches);
     std::ranges::sort(scores);
     return scores;

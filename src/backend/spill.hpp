@@ -9,7 +9,7 @@
 
 namespace warpwheel::detail {
 
-constexpr size_t host_buffer_bytes = size_t{32} << 20;
+constexpr size_t host_buffer_bytes = size_t{16} << 20;
 
 class Spill {
  public:

@@ -13,7 +13,7 @@
 namespace warpwheel::detail {
 namespace {
 
-constexpr size_t piece = size_t{1} << 20;
+constexpr size_t scan_bytes = size_t{1} << 20;
 
 u32 choose_sample_step(u64 rows, u32 wanted) {
   constexpr u32 usual = 8;
@@ -158,12 +158,12 @@ void IndexBuilder::encode(std::span<const NamedSequence> records) {
 
 void IndexBuilder::find_gaps() {
   const std::span<const u8> codes = text_.bytes();
-  std::vector<std::vector<Gap>> found(ceil_div(codes.size(), piece));
-  for_ranges(pool_, codes.size(), piece, [&](size_t begin, size_t end) {
+  std::vector<std::vector<Gap>> found(ceil_div(codes.size(), scan_bytes));
+  for_ranges(pool_, codes.size(), scan_bytes, [&](size_t begin, size_t end) {
     const std::string_view part = as_text(codes.first(end));
     for (size_t at = begin; (at = part.find('\0', at)) != std::string_view::npos;) {
-      found[begin / piece].push_back({at, min_of(end, part.find_first_not_of('\0', at))});
-      at = found[begin / piece].back().end;
+      found[begin / scan_bytes].push_back({at, min_of(end, part.find_first_not_of('\0', at))});
+      at = found[begin / scan_bytes].back().end;
     }
   });
   for (const std::vector<Gap>& part : found) {

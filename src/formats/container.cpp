@@ -15,7 +15,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "files hold integers as they are");
 
-constexpr std::array<std::uint8_t, 8> magic{0x89, 'W', 'W', 'B', 'W', 'T', '\r', '\n'};
+constexpr std::array<std::uint8_t, 8> container_magic{0x89, 'W', 'W', 'B', 'W', 'T', '\r', '\n'};
 constexpr std::uint32_t format_version = 1;
 constexpr std::uint32_t cyclic_flag = 1;
 
@@ -54,8 +54,9 @@ Fields unseal(std::span<const std::uint8_t> bytes, std::uint64_t seed, std::stri
 }  // namespace
 
 std::array<std::uint8_t, 32> ContainerFraming::header(const ContainerHeader& header) {
-  return seal(
-      HeaderFields{magic, format_version, header.cyclic ? cyclic_flag : 0, header.block_size}, 0);
+  return seal(HeaderFields{container_magic, format_version, header.cyclic ? cyclic_flag : 0,
+                           header.block_size},
+              0);
 }
 
 std::array<std::uint8_t, 16> ContainerFraming::begin_block(std::uint64_t length) const {
@@ -68,9 +69,9 @@ std::array<std::uint8_t, 32> ContainerFraming::end_block(const BlockTrailer& tra
 
 ContainerReader::ContainerReader(ByteSource& input) : input_(input) {
   const auto bytes = input_.take(sizeof(Sealed<HeaderFields>));
-  const auto start = bytes.first(std::min(bytes.size(), magic.size()));
+  const auto start = bytes.first(std::min(bytes.size(), container_magic.size()));
   if (bytes.empty()) throw InvalidData("it is empty, so not a BWT container");
-  if (!std::equal(start.begin(), start.end(), magic.begin())) {
+  if (!std::equal(start.begin(), start.end(), container_magic.begin())) {
     throw InvalidData("not a BWT container; raw bytes need --raw and --primary");
   }
   const auto fields = unseal<HeaderFields>(bytes, 0, "its header");

@@ -12,7 +12,7 @@
 namespace warpwheel::detail {
 namespace {
 
-constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::string_view npy_magic = "\x93NUMPY";
 
 }  // namespace
 
@@ -21,18 +21,18 @@ std::vector<std::uint8_t> npy_header(std::uint64_t count, unsigned item_bytes) {
   const std::string fields = fmt::format(
       "{{'descr': '<u{}', 'fortran_order': False, 'shape': ({},), }}", item_bytes, count);
   const std::string header =
-      fmt::format("{}\1{}{}{}{:{}}\n", magic, '\0', text_bytes, '\0', fields, text_bytes - 1);
+      fmt::format("{}\1{}{}{}{:{}}\n", npy_magic, '\0', text_bytes, '\0', fields, text_bytes - 1);
   return {header.begin(), header.end()};
 }
 
 bool starts_like_npy(std::span<const std::uint8_t> file) {
-  return as_text(file).starts_with(magic);
+  return as_text(file).starts_with(npy_magic);
 }
 
 NpyArray parse_npy(std::span<const std::uint8_t> file) {
   constexpr size_t length_at = 8;
   std::uint32_t text_bytes = 0;
-  const size_t length_bytes = file.size() > length_at && file[magic.size()] == 1 ? 2 : 4;
+  const size_t length_bytes = file.size() > length_at && file[npy_magic.size()] == 1 ? 2 : 4;
   const size_t text_at = length_at + length_bytes;
   if (file.size() >= text_at) std::memcpy(&text_bytes, &file[length_at], length_bytes);
   if (file.size() < text_at + text_bytes) throw InvalidData("its NumPy header is cut short");

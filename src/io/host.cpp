@@ -41,16 +41,16 @@ void tighten(std::optional<T>& limit, T value) {
   limit = std::min(limit.value_or(value), value);
 }
 
-void read_group(const fs::path& group, bool unified, CgroupLimits& limits) {
-  const auto quota = read_number(group / (unified ? "cpu.max" : "cpu.cfs_quota_us"));
+void read_group(const std::string& group, bool unified, CgroupLimits& limits) {
+  const auto quota = read_number(group + (unified ? "cpu.max" : "cpu.cfs_quota_us"));
   const auto period =
-      unified ? read_number(group / "cpu.max", "", 1) : read_number(group / "cpu.cfs_period_us");
+      unified ? read_number(group + "cpu.max", "", 1) : read_number(group + "cpu.cfs_period_us");
   if (quota && period.value_or(0) != 0) {
     tighten(limits.cores, std::max(1U, static_cast<unsigned>((*quota + *period - 1) / *period)));
   }
-  if (const auto most = read_number(group / (unified ? "memory.max" : "memory.limit_in_bytes"))) {
+  if (const auto most = read_number(group + (unified ? "memory.max" : "memory.limit_in_bytes"))) {
     const auto stat = [&](std::string_view label) {
-      return read_number(group / "memory.stat", label).value_or(0);
+      return read_number(group + "memory.stat", label).value_or(0);
     };
     const std::uint64_t used =
         unified ? stat("anon ") + stat("shmem ") : stat("total_rss ") + stat("total_shmem ");
@@ -60,18 +60,19 @@ void read_group(const fs::path& group, bool unified, CgroupLimits& limits) {
 
 }  // namespace
 
+// Paths are joined as strings: libstdc++ 12 can crash if memory runs out within operator/.
 CgroupLimits CgroupLimits::read(const fs::path& root) {
   CgroupLimits limits;
-  std::ifstream memberships(root / "proc/self/cgroup");
+  std::ifstream memberships(root.string() + "/proc/self/cgroup");
   for (std::string line; std::getline(memberships, line);) {
     std::istringstream fields(line);
     std::string id;
     std::string controllers;
     std::string path;
     std::getline(std::getline(std::getline(fields, id, ':'), controllers, ':'), path);
-    const fs::path mount = root / "sys/fs/cgroup" / controllers;
+    const std::string mount = root.string() + "/sys/fs/cgroup/" + controllers + '/';
     for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
-      read_group(mount / group, controllers.empty(), limits);
+      read_group(mount + group.string() + '/', controllers.empty(), limits);
       if (group.empty()) break;
     }
   }

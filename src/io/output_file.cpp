@@ -35,7 +35,7 @@ fs::path follow_links(fs::path path) {
     std::error_code error;
     const fs::path next = fs::read_symlink(path, error);
     if (error) break;
-    path = folder_of(path) / next;
+    path = next.is_absolute() ? next : fs::path(folder_of(path).string() + '/' + next.string());
   }
   return path;
 }
@@ -77,8 +77,8 @@ OutputFile::OutputFile(const std::string& path, const Team& team)
 template <class Claim>
 void OutputFile::take_temporary_name(Claim claim) {
   for (std::random_device random;;) {
-    const fs::path name = folder_of(target_) / fmt::format(".warpwheel-{:08x}", random());
-    temporary_.set(fs::absolute(name));  // first, so that no file is ever without its owner
+    // First, so that no file is ever without its owner.
+    temporary_.set(fmt::format("{}/.warpwheel-{:08x}", folder_of(target_).string(), random()));
     if (claim(temporary_.c_str())) return;
     temporary_.forget();
     if (errno != EEXIST) file_.fail();
@@ -165,7 +165,7 @@ OutputFile::Room OutputFile::share_next(size_t count, Team& team) {
   if (!target_.empty()) {
     flush();
     give_temporary_name();
-    std::strncpy(place.path.data(), temporary_.c_str(), place.path.size() - 1);
+    if (realpath(temporary_.c_str(), place.path.data()) == nullptr) file_.fail();
     const auto end = static_cast<off_t>(size_ += count);
     if (ftruncate(file_.number(), end) != 0 || lseek(file_.number(), end, SEEK_SET) < 0)
       file_.fail();

@@ -56,7 +56,7 @@ bool holds(const IndexContents& index, std::span<const NamedSequence> records, T
 
 IndexSource::IndexSource(const std::string& name) : name_(name) {
   const char* const folder = std::getenv("BOWTIE2_INDEXES");
-  if (!names_an_index(name) && folder != nullptr) name_ = fs::path(folder) / name;
+  if (!names_an_index(name) && folder != nullptr) name_ = std::string(folder) + '/' + name;
   if (!names_an_index(name_))
     throw FileError(
         printable(name) +

@@ -63,6 +63,8 @@ class FileJob {
   /// Makes the Sorter, unless there is one, and calls `prepare`, which sets aside `output_bytes`.
   /// Starting a GPU and preparing a large output each take tenths of a second, so they overlap.
   void start(const Workload& workload, size_t output_bytes, const std::function<void()>& prepare);
+  /// Whether memory is plentiful, once the job has started.
+  bool has_room() const { return has_room_; }
   /// Takes the page faults of an output now, if memory is plentiful.
   std::span<std::uint8_t> touched(std::span<std::uint8_t> output);
 

@@ -1,5 +1,7 @@
 #include "jobs/row_output.hpp"
 
+#include "backend/host_loops.hpp"
+
 namespace warpwheel::detail {
 
 RowOutput::RowOutput(FileJob& job, OutputFile& file, size_t bytes, Writer observe)
@@ -9,6 +11,14 @@ RowOutput::RowOutput(FileJob& job, OutputFile& file, size_t bytes, Writer observ
     mapped_ = job.touched(file.map_next(bytes));
   } else {
     shared_ = file.share_next(bytes, job.team);
+    // About the right pages. Another machine's must not be made dirty.
+    const Team& team = job.team;
+    if (shared_.file == nullptr || team.local_size != team.size || !job.has_room()) return;
+    const size_t first = share_begin(team, team.rank, bytes);
+    for_ranges(job.pool, share_begin(team, team.rank + 1, bytes) - first, size_t{4} << 20,
+               [&](size_t begin, size_t end) {
+                 shared_.window->populate(shared_.offset + first + begin, end - begin);
+               });
   }
 }
 

@@ -64,6 +64,14 @@ struct FramedCodes {
   }
 };
 
+struct FramedBytes {
+  Span<const u8> byte_of_source_code;
+  u32 added;  // to each code
+  WW_INLINE u8 operator[](u32 code) const {
+    return byte_of_source_code[(code - added) % byte_values];
+  }
+};
+
 /// The framed text stays in `arena`.
 template <class Backend>
 PackedText frame_text(Backend& backend, const Framing& framing, u32 min_bits, size_t reserve,
@@ -72,12 +80,7 @@ PackedText frame_text(Backend& backend, const Framing& framing, u32 min_bits, si
   const PackedWords packed(backend, length, framing.max_code(), min_bits, reserve, arena);
   backend.launch(
       PackGroups<FramedCodes>{{framing, length}, packed.text.bits, packed.of(0, length)});
-  backend.for_each(byte_values, [=] WW_HD(size_t i) {
-    packed.byte_of_code[(i + (framing.cyclic ? 0 : 1)) % byte_values] =
-        framing.source.byte_of_code[i];
-    packed.write_margins(i);
-  });
-  return packed.text;
+  return packed.finish(backend, FramedBytes{framing.source.byte_of_code, framing.cyclic ? 0U : 1U});
 }
 
 }  // namespace warpwheel::detail

@@ -187,12 +187,27 @@ struct PackedWords {
     return words.subspan(text.bit_of(first) / 32, ceil_div<u64>(count, 32) * text.bits);
   }
 
-  /// Called for each i below byte_values once the symbols are written.
-  WW_INLINE void write_margins(size_t i) const {
-    if (i < PackedText::back_words) words[words.size() - 1 - i] = 0;
-    if (i + 1 < PackedText::front_words) words[i] = 0;
-    if (i + 1 == PackedText::front_words) words[i] = text.code_within(text.length - 1);
+  /// Once the symbols are written. The back end reads byte_of[code].
+  template <class Backend, class ByteOf>
+  PackedText finish(Backend& backend, ByteOf byte_of) const {
+    backend.for_each(byte_values, Finish<ByteOf>{words, byte_of_code, text, byte_of});
+    return text;
   }
+
+  template <class ByteOf>
+  struct Finish {
+    Span<u32> words;
+    Span<u8> byte_of_code;
+    PackedText text;
+    ByteOf byte_of;
+
+    WW_INLINE void operator()(size_t i) const {
+      byte_of_code[i] = byte_of[static_cast<u32>(i)];
+      if (i < PackedText::back_words) words[words.size() - 1 - i] = 0;
+      if (i + 1 < PackedText::front_words) words[i] = 0;
+      if (i + 1 == PackedText::front_words) words[i] = text.code_within(text.length - 1);
+    }
+  };
 };
 
 /// Packs the caller's text, which is not empty, at `min_bits` or more. The result stays in `arena`.
@@ -246,12 +261,7 @@ PackedText pack_text(Backend& backend, const Symbols& source, u32 min_bits, size
     const Span<const u8> part = share_to_pack(team, owner, source.bytes());
     if (!part.empty()) broadcast(backend, team, words_of(part, part.data() - source.data), owner);
   }
-  const ByteTable byte_of_code = coding.byte_of_code;
-  backend.for_each(byte_values, [=] WW_HD(size_t i) {
-    packed.byte_of_code[i] = byte_of_code[static_cast<u32>(i)];
-    packed.write_margins(i);
-  });
-  return packed.text;
+  return packed.finish(backend, coding.byte_of_code);
 }
 
 }  // namespace warpwheel::detail

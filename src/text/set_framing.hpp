@@ -87,11 +87,7 @@ PackedText frame_set(Backend& backend, const SetFraming& framing, const ByteTabl
   const PackedWords packed(backend, framing.length(), framing.shape.max_code(), min_bits, reserve,
                            arena);
   backend.launch(PackGroups<SetFraming>{framing, packed.text.bits, packed.of(0, framing.length())});
-  backend.for_each(byte_values, [=] WW_HD(size_t i) {
-    packed.byte_of_code[i] = byte_of_code[static_cast<u32>(i)];
-    packed.write_margins(i);
-  });
-  return packed.text;
+  return packed.finish(backend, byte_of_code);
 }
 
 }  // namespace warpwheel::detail

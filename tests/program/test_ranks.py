@@ -88,7 +88,7 @@ class Ranks(ProgramTest):
     def test_a_rank_that_fails_ends_the_job_and_leaves_nothing(self):
         Path("out").write_text("earlier")
         before = self.snapshot()
-        job = [PROGRAM, "bwt", "text", "-o", "out"]
+        job = [PROGRAM, "bwt", "text", "-o", "out", *DEVICE]
         for failing, message in [
             (["env", "WARPWHEEL_MEMORY=1K", *job], b"rank 1: text: a memory budget of 1K"),
             ([*job, "--raw"], b"rank 1: its arguments are not rank 0's"),

@@ -120,18 +120,19 @@ void CudaBackend::await_uploads() {
 }
 
 Span<u8> CudaBackend::host_buffer() {
-  if (host_buffer_.bytes().empty()) host_buffer_ = Mapping::anonymous(host_buffer_bytes);
-  return {host_buffer_.bytes().data(), host_buffer_bytes};
+  if (!host_buffer_) host_buffer_ = allocate_pinned(host_buffer_bytes);
+  return {static_cast<u8*>(host_buffer_.get()), host_buffer_bytes};
 }
 
 void CudaBackend::stream(Span<const u8> source,
                          const std::function<void(std::span<const u8>)>& write) {
-  const Span<u8> buffer = host_buffer();
+  if (stream_buffer_.bytes().empty()) stream_buffer_ = Mapping::anonymous(size_t{32} << 20);
+  const std::span<u8> buffer = stream_buffer_.bytes();
   for (size_t offset = 0; offset < source.size(); offset += buffer.size()) {
     const size_t size = min_of(buffer.size(), source.size() - offset);
     download(buffer.data(), &source[offset], size);
     finish_downloads();
-    write({buffer.data(), size});
+    write(buffer.first(size));
   }
 }
 

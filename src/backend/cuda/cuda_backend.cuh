@@ -156,7 +156,8 @@ class CudaBackend {
   bool busy_ = false;  // work may be left on stream_
   bool staged_uploads_ = false;
   Spill spill_;
-  Mapping host_buffer_;
+  Mapping stream_buffer_;
+  PinnedMemory host_buffer_;
   Staging staging_;
   std::optional<KernelTrace> trace_;
 };
