@@ -6,6 +6,8 @@
 
 #include <cerrno>
 #include <cstring>
+#include <mutex>
+#include <thread>
 
 #include "warpwheel/error.hpp"
 
@@ -20,6 +22,19 @@ struct alignas(8) RecordHead {
   size_t padded_bytes() const { return (static_cast<size_t>(data_bytes) + 7) / 8 * 8; }
 };
 
+/// htslib hangs if it cannot start one of its threads.
+bool can_start(unsigned threads) {
+  std::mutex held;
+  std::vector<std::jthread> started;
+  const std::lock_guard lock(held);
+  try {
+    while (started.size() < threads)
+      started.emplace_back([&] { const std::lock_guard wait(held); });
+  } catch (const std::system_error&) {
+  }
+  return started.size() == threads;
+}
+
 class HtsEncoder final : public SamEncoder {
  public:
   HtsEncoder(int descriptor, unsigned threads, const char* mode, std::string name)
@@ -32,7 +47,8 @@ class HtsEncoder final : public SamEncoder {
     require_written(
         file_ &&
         (file_->format.format != cram || hts_set_opt(file_.get(), CRAM_OPT_NO_REF, 1) == 0) &&
-        (threads == 1 || hts_set_threads(file_.get(), static_cast<int>(threads)) == 0));
+        (threads == 1 || !can_start(threads + 1) ||
+         hts_set_threads(file_.get(), static_cast<int>(threads)) == 0));
   }
 
   void write_header(std::string_view text) override {

@@ -9,6 +9,7 @@
 #include <future>
 #include <vector>
 
+#include "io/beside.hpp"
 #include "io/buffer.hpp"
 #include "io/thread_pool.hpp"
 #include "warpwheel/error.hpp"
@@ -205,7 +206,7 @@ class DecodedSource final : public ByteSource {
 
  private:
   void read_ahead() {
-    next_ = std::async(std::launch::async | std::launch::deferred, [this] {
+    next_ = run_beside([this] {
       size_t written = 0;
       try {
         decoder_->read(ahead_.bytes(), written);

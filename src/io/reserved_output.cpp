@@ -7,7 +7,7 @@
 namespace warpwheel::detail {
 
 ReservedOutput::ReservedOutput(OutputFile& file, size_t size, unsigned threads)
-    : file_(file), bytes_(std::async(beside, [&file, size, threads] {
+    : file_(file), bytes_(run_beside([&file, size, threads] {
         constexpr size_t bytes_for_a_thread = size_t{16} << 20;
         const std::span<std::uint8_t> bytes = file.extend(size);
         if (size > bytes_for_a_thread && size <= host_memory().free_bytes / 8) {
@@ -19,7 +19,7 @@ ReservedOutput::ReservedOutput(OutputFile& file, size_t size, unsigned threads)
 
 void ReservedOutput::finish() {
   bytes();
-  finished_ = std::async(beside, [this] { file_.flush(); });
+  finished_ = run_beside([this] { file_.flush(); });
 }
 
 void ReservedOutput::wait() {

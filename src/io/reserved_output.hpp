@@ -2,14 +2,11 @@
 #pragma once
 
 #include <cstring>
-#include <future>
 
+#include "io/beside.hpp"
 #include "io/output_file.hpp"
 
 namespace warpwheel::detail {
-
-/// On a thread of its own, if one can be had.
-inline constexpr auto beside = std::launch::async | std::launch::deferred;
 
 class ReservedOutput {
  public:

@@ -34,7 +34,7 @@ u64 known_bytes(const std::vector<std::string>& paths) {
 
 void EarlyGpuStart::expect(u64 length) {
   if (started_.valid() || !is_likely_on_gpu(length, options_)) return;
-  started_ = std::async(beside, [this] { start_gpu_early(options_); });
+  started_ = run_beside([this] { start_gpu_early(options_); });
 }
 
 void EarlyGpuStart::wait() {
@@ -113,7 +113,7 @@ void FileJob::start(const Workload& workload, size_t output_bytes,
   const size_t needed = output_bytes + Sorter::least_memory(workload, Device::Kind::cpu);
   has_room_ = needed <= host_memory().free_bytes / 2;
   // Without room, a refusal should not wait for the output.
-  auto prepared = std::async(has_room_ ? beside : std::launch::deferred, prepare);
+  auto prepared = run_beside(prepare, has_room_);
   gpu_start_.wait();
   naming(input.name(), [&] { sorter_.emplace(workload, options_); });
   prepared.get();
@@ -162,7 +162,7 @@ void FileJob::begin_part(size_t bytes) {
 Stats FileJob::commit(OutputSet& outputs, const std::function<void()>& finish) {
   input.require_unchanged();
   clock.stage("write");
-  auto released = std::async(beside, [&] { sorter_.reset(); });
+  auto released = run_beside([&] { sorter_.reset(); });
   if (finish) finish();
   outputs.commit();
   released.get();

@@ -59,7 +59,7 @@ class BwaWriter final : public IndexWriter {
   u64 sorted_length() const override { return text_.length(); }
 
   void write(const SortText& sort) override {
-    auto texts_written = std::async(beside, [&] { write_texts(); });
+    auto texts_written = run_beside([&] { write_texts(); });
     const SortedBases sorted = sort_bases(text_, sampling(), sort);
     texts_written.get();
     if (bwt_ != nullptr) {
@@ -154,13 +154,13 @@ class Bowtie2Writer final : public IndexWriter {
       });
     }
     // The pool writes one file while the sorter works for the next.
-    auto written = std::async(beside, [&] { write_bases(); });
+    auto written = run_beside([&] { write_bases(); });
     for (size_t i = 0; i < halves_.size(); ++i) {
       SortedBases sorted =
           sort_bases(complements_[i], writer_.sampling(halves_[i].samples.bytes()), sort);
       halves_[i].samples.finish();
       written.get();
-      written = std::async(beside, [this, i, sorted = std::move(sorted)] {
+      written = run_beside([this, i, sorted = std::move(sorted)] {
         writer_.write_ranks(complements_[i], sorted, i == 1, halves_[i].ranks.bytes(), pool_);
         halves_[i].ranks.finish();
       });

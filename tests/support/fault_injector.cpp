@@ -73,8 +73,12 @@ void* mremap(void* address, size_t size, size_t new_size, int flags, ...) {
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*start)(void*),
                    void* argument) {
-  return must_fail() ? EAGAIN
-                     : real<decltype(pthread_create)>("pthread_create")(thread, attributes, start,
-                                                                        argument);
+  // htslib's threads are spared: the program has tried out as many beforehand.
+  Dl_info origin{};
+  const bool is_ours = dladdr(reinterpret_cast<void*>(start), &origin) != 0 &&
+                       std::strstr(origin.dli_fname, "libstdc++") != nullptr;
+  return is_ours && must_fail() ? EAGAIN
+                                : real<decltype(pthread_create)>("pthread_create")(
+                                      thread, attributes, start, argument);
 }
 }

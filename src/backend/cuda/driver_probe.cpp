@@ -1,9 +1,12 @@
 // What can be learned about GPUs without starting one, and without the CUDA toolkit.
 #include <dlfcn.h>
+#include <glob.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 
 #include "backend/cuda/gpus.hpp"
 
@@ -66,13 +69,14 @@ std::optional<int> gpu_holding(const void* address) {
 bool has_nvidia_hardware() {
   std::error_code error;
   if (std::filesystem::exists("/dev/nvidiactl", error)) return true;
-  for (const auto& entry : std::filesystem::directory_iterator("/sys/bus/pci/devices", error)) {
-    if (first_word(entry.path() / "vendor") == "0x10de" &&
-        first_word(entry.path() / "class").starts_with("0x03")) {
-      return true;
-    }
-  }
-  return false;
+  glob_t devices{};
+  glob("/sys/bus/pci/devices/*/", GLOB_NOSORT, nullptr, &devices);
+  const std::unique_ptr<glob_t, decltype(&globfree)> owner(&devices, globfree);
+  return std::any_of(devices.gl_pathv, devices.gl_pathv + devices.gl_pathc,
+                     [](const std::string& folder) {
+                       return first_word(folder + "vendor") == "0x10de" &&
+                              first_word(folder + "class").starts_with("0x03");
+                     });
 }
 
 }  // namespace warpwheel::detail
