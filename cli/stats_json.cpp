@@ -1,6 +1,7 @@
 #include "stats_json.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 
