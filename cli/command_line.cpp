@@ -97,7 +97,8 @@ class Subcommand final : public Syntax {
     if (!context_.options.device) context_.options.device = Device::from_environment();
     if (command_.is_shared()) join_team(arguments, context_.options);
     const Team* const team = context_.options.team;
-    if (team != nullptr && !team->leads() && stats_path_ && *stats_path_ != "-")
+    if (team != nullptr && !team->leads() && stats_path_ && *stats_path_ != "-" &&
+        (!stats_path_->starts_with("/dev/") || stats_path_->starts_with("/dev/shm/")))
       *stats_path_ += fmt::format(".{}", team->rank);
     if (!stats_path_) {
       run_with_progress();

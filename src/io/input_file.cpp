@@ -44,6 +44,13 @@ std::span<const std::uint8_t> InputFile::peek(size_t count) {
   return buffer_.bytes().subspan(taken_, std::min(count, buffer_.size() - taken_));
 }
 
+std::optional<std::array<std::uint64_t, 3>> InputFile::identity() const {
+  if (mapped_.bytes().empty()) return std::nullopt;
+  return std::array<std::uint64_t, 3>{
+      opened_.st_ino, mapped_.bytes().size(),
+      static_cast<std::uint64_t>(opened_.st_mtim.tv_sec * 1'000'000'000 + opened_.st_mtim.tv_nsec)};
+}
+
 void InputFile::require_unchanged() const {
   if (mapped_.bytes().empty()) return;
   const struct stat now = file_.status();

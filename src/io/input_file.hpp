@@ -1,6 +1,7 @@
 // A file, a pipe or standard input ("-"), read from front to back. Files are mapped, not copied.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "io/buffer.hpp"
@@ -23,6 +24,9 @@ class InputFile final : public ByteSource {
   /// How many bytes are left, unless the input is a stream.
   std::optional<size_t> bytes_left() const;
   const std::string& name() const { return file_.name(); }
+
+  /// The same for two mappings of one file, on any machine; nothing for a pipe.
+  std::optional<std::array<std::uint64_t, 3>> identity() const;
 
  private:
   Descriptor file_;

@@ -19,7 +19,7 @@ void transform_whole(FileJob& job, TextInput& source, OutputFile& output,
   const size_t n = text.size();
   ContainerFraming framing;
   std::optional<RowOutput> transform;
-  job.require_same_input(n);
+  job.require_same_input(text);
   job.start({n, format.form}, n, [&] {
     if (!format.raw) output.hold(framing.header({n, format.form == Form::cyclic}));
     if (!format.raw && n != 0) output.hold(framing.begin_block(n));

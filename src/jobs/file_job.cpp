@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "backend/host_loops.hpp"
+#include "formats/checksum.hpp"
 #include "io/host.hpp"
 #include "io/quoting.hpp"
 #include "jobs/sorter_state.hpp"
@@ -49,6 +50,8 @@ FileJob::FileJob(const std::vector<std::string>& input_paths, const Options& opt
       paths_(input_paths),
       options_(options),
       input_bytes_(input.bytes_left()) {
+  if (!team.is_alone() && std::ranges::count(paths_, "-") != 0)
+    throw InvalidArgument("standard input reaches only one rank; give a file");
   options_.memory = memory_budget(options);
   if (options.on_progress) {
     options_.on_progress = [this, report = options.on_progress](Progress progress) {
@@ -131,10 +134,15 @@ void FileJob::sort(const std::function<void(Sorter&)>& call) {
   });
 }
 
-void FileJob::require_same_input(u64 length) {
-  if (value_from(team, 0, length) != length)
-    throw InvalidData(
-        name() + ": it is not what rank 0 has read; all ranks need the same files, and no pipe");
+void FileJob::require_same_input(std::span<const u8> bytes) {
+  if (team.is_alone()) return;
+  // A file that all share need not be read whole.
+  const auto identity = paths_.size() == 1 ? input.identity() : std::nullopt;
+  const bool is_leaders = value_from(team, 0, identity) == identity && identity;
+  if (least_of_all(team, is_leaders ? 1 : 0) == 1) return;
+  const u64 sum = LongChecksum(&pool).add(bytes).value();
+  if (value_from(team, 0, sum) != sum)
+    throw InvalidData(name() + ": it is not what rank 0 has read; all ranks need the same files");
 }
 
 void FileJob::forward_set(const StringSet& set, Destination transform, const SetExtras& extras) {

@@ -72,8 +72,8 @@ class FileJob {
   /// These two are shared with the team.
   std::uint64_t forward(ForwardRequest request);
   void forward_set(const StringSet& set, Destination transform, const SetExtras& extras);
-  /// @throw InvalidData unless all ranks have read as much
-  void require_same_input(std::uint64_t length);
+  /// @throw InvalidData unless all ranks have made these bytes of their inputs
+  void require_same_input(std::span<const std::uint8_t> bytes);
 
   /// How many blocks to hold at once.
   size_t blocks_per_chunk(size_t block_size) const;

@@ -33,7 +33,8 @@ Stats set_bwt_file(const std::vector<std::string>& inputs, const std::string& ou
       sequences.letters.offsets(),
       {format.lines ? SetAlphabet::bytes : SetAlphabet::dna, format.order, format.both_strands}};
 
-  job.require_same_input(set.rows());
+  job.require_same_input(sequences.letters.text.bytes());
+  job.require_same_input(sequences.letters.offset_bytes.bytes());
   std::optional<RowOutput> plain;
   Buffer ends;
   job.start(Workload::of(set), set.rows(), [&] {

@@ -69,7 +69,7 @@ Stats suffix_array_file(const std::string& input, const std::string& output,
   const SymbolSpan text = symbols_in(bytes, format.symbol_bits, job.input.name());
   const unsigned width = choose_width(format, text.size(), job.input.name());
   const size_t array_bytes = text.size() * (width / 8);
-  job.require_same_input(bytes.size());
+  job.require_same_input(bytes);
   std::optional<RowOutput> positions;
   std::optional<RowOutput> lcp;
   IndexArray inverse{nullptr, width / 8};

@@ -87,10 +87,13 @@ class Ranks(ProgramTest):
 
     def test_a_rank_that_fails_ends_the_job_and_leaves_nothing(self):
         Path("out").write_text("earlier")
+        os.mkdir("stale")
+        Path("stale/text").write_bytes(Path("text").read_bytes()[::-1])
         before = self.snapshot()
         job = [PROGRAM, "bwt", "text", "-o", "out", *DEVICE]
         for failing, message in [
             (["env", "WARPWHEEL_MEMORY=1K", *job], b"rank 1: text: a memory budget of 1K"),
+            (["env", "-C", "stale", *job], b"rank 1: text: it is not what rank 0 has read"),
             ([*job, "--raw"], b"rank 1: its arguments are not rank 0's"),
         ]:
             result = self.launch("-np", 1, *job, ":", "-np", 1, *failing)

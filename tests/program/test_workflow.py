@@ -37,10 +37,10 @@ class Workflow(ProgramTest):
         sheet = (
             f"\ufeffSample,fastq_1,fastq_2\r\npair,my $reads 1.gz,{READS}/reads_2.fq.gz\r\n,,\r\n"
         )
-        Path("sheet.csv").write_text(sheet + "lanes,my $reads 1.gz\r\n" * 3, encoding="utf-8")
+        Path("sheet.csv").write_text(sheet + "pair.sorted,my $reads 1.gz\r\n" * 3, encoding="utf-8")
         result = self.snakemake()
         self.assertEqual(result.returncode, 0, result.stderr)
-        for sample, reads in ("pair", 20000), ("lanes", 30000):
+        for sample, reads in ("pair", 20000), ("pair.sorted", 30000):
             counts = subprocess.check_output(
                 ["samtools", "idxstats", f"results/{sample}.bam"]
             ).split()
