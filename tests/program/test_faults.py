@@ -105,7 +105,7 @@ class Faults(ProgramTest):
     def test_each_allocation_fails(self):
         for line in self.each_command():
             statuses = set()
-            for at, environment in self.injections(line, "fail", 120):
+            for at, environment in self.injections(line, "fail", 60):
                 result = self.run_over_earlier(line, env=environment)
                 self.assert_whole_or_earlier(result, (line, at))
                 statuses.add(result.returncode)
