@@ -144,7 +144,9 @@ class Faults(ProgramTest):
             resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
         for line in self.each_command(needs_output=True):
-            result = self.run_over_earlier(line, preexec_fn=limit)
+            # htslib does not free a file whose closing fails.
+            extra = {"ASAN_OPTIONS": "detect_leaks=0"} if "bam" in line else {}
+            result = self.run_over_earlier(line, preexec_fn=limit, env={**os.environ, **extra})
             self.assertRegex(result.stderr, b"out.*: cannot write", line)
             self.assert_whole_or_earlier(result, line)
 
