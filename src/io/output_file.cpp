@@ -7,7 +7,6 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
-#include <cstring>
 #include <random>
 #include <utility>
 
@@ -18,6 +17,8 @@ namespace warpwheel::detail {
 namespace {
 
 namespace fs = std::filesystem;
+
+size_t page_bytes() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
@@ -106,7 +107,7 @@ std::span<std::uint8_t> OutputFile::map_next(size_t count) {
   if (!target_.empty() && count >= least_mapped) {
     const auto offset = static_cast<off_t>(size_);
     if (fallocate(file_.number(), 0, offset, static_cast<off_t>(count)) == 0) {
-      const size_t skipped = size_ % static_cast<size_t>(sysconf(_SC_PAGESIZE));
+      const size_t skipped = size_ % page_bytes();
       if (auto window = Mapping::of_file(file_.number(), size_ - skipped, skipped + count, true)) {
         window_ = std::move(*window);
         size_ += count;
@@ -147,7 +148,7 @@ void OutputFile::write(std::span<const std::uint8_t> bytes, ThreadPool& pool) {
 // report a full disk without a signal.
 void OutputFile::Room::fill(std::span<const std::uint8_t> bytes) const {
   if (file == nullptr) return;
-  const size_t page = shares_pages ? static_cast<size_t>(sysconf(_SC_PAGESIZE)) : 1;
+  const size_t page = shares_pages ? page_bytes() : 1;
   const size_t head = std::min(bytes.size(), (page - offset % page) % page);
   const auto whole = bytes.subspan(head, (bytes.size() - head) / page * page);
   const size_t first = offset + head - window_offset;
@@ -199,7 +200,7 @@ Mapping OutputFile::end_sharing(size_t end, Team& team) {
 
 void OutputFile::open_room(size_t least) {
   constexpr size_t usual = size_t{64} << 20;
-  const size_t first = size_ - size_ % static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t first = size_ - size_ % page_bytes();
   room_end_ = size_ + std::max(least, usual);
   std::optional<Mapping> window;
   if (ftruncate(file_.number(), static_cast<off_t>(room_end_)) == 0)

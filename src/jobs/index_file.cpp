@@ -124,7 +124,8 @@ Stats index_file(const std::vector<std::string>& inputs, const std::string& pref
   Writers writers;
   if (format.native_options.text) {
     writers.push_back(prepare_text(job, inputs, format.native_options, files, options));
-    job.start({longest = writers.front()->sorted_length()}, 0, [] {});
+    longest = writers.front()->sorted_length();
+    job.start({longest}, 0, [] {});
   } else {
     Sequences sequences = job.read_sequences({.keeps_headers = true,
                                               .may_be_empty = inputs.size() > 1,

@@ -4,9 +4,9 @@
 
 namespace warpwheel::detail {
 
-RowOutput::RowOutput(FileJob& job, OutputFile& file, size_t bytes, Writer observe)
-    : job_(job), file_(file), bytes_(bytes), observe_(std::move(observe)) {
-  if (observe_ || bytes == 0) return;
+RowOutput::RowOutput(FileJob& job, OutputFile& file, size_t bytes, bool in_order)
+    : job_(job), file_(file), bytes_(bytes) {
+  if (in_order || bytes == 0) return;
   if (job.team.is_alone()) {
     mapped_ = job.touched(file.map_next(bytes));
   } else {
@@ -37,7 +37,6 @@ Destination RowOutput::destination() {
   if (shared_.file != nullptr)
     return {.visit = [this](size_t offset, std::span<const u8> bytes) { fill(offset, bytes); }};
   const auto write = [this](std::span<const u8> bytes) {
-    if (observe_) observe_(bytes);
     if (on_streamed) on_streamed(bytes);
     file_.write(bytes);
   };

@@ -9,8 +9,8 @@ namespace warpwheel::detail {
 
 class RowOutput {
  public:
-  /// Of the file's next `bytes` bytes. With `observe`, the leader gets all of them, in order.
-  RowOutput(FileJob& job, OutputFile& file, size_t bytes, Writer observe = nullptr);
+  /// Of the file's next `bytes` bytes. If `in_order`, all go through the leader, even to a file.
+  RowOutput(FileJob& job, OutputFile& file, size_t bytes, bool in_order = false);
 
   Destination destination();
   /// After the sort. Returns all of the bytes, unless they went through the leader in order.
@@ -24,7 +24,7 @@ class RowOutput {
   FileJob& job_;
   OutputFile& file_;
   size_t bytes_;
-  Writer observe_;
+
   std::span<u8> mapped_;
   OutputFile::Room shared_;
   std::optional<Relay> relay_;

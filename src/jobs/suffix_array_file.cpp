@@ -79,8 +79,8 @@ Stats suffix_array_file(const std::string& input, const std::string& output,
               for (OutputFile& file : outputs.files) {
                 if (file.name().ends_with(".npy")) file.hold(npy_header(text.size(), width / 8));
               }
-              positions.emplace(job, *positions_file, array_bytes,
-                                leader_inverts ? inverting(inverse, job.pool) : nullptr);
+              positions.emplace(job, *positions_file, array_bytes, leader_inverts);
+              if (leader_inverts) positions->on_streamed = inverting(inverse, job.pool);
               if (lcp_file != nullptr) lcp.emplace(job, *lcp_file, array_bytes);
               if (inverse_file != nullptr && job.team.leads())
                 inverse.data = job.touched(inverse_file->extend(array_bytes)).data();
