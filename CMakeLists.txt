@@ -67,6 +67,7 @@ add_library(warpwheel STATIC
   src/io/sequence_parser.cpp
   src/io/sequence_reader.cpp
   src/io/sequences.cpp
+  src/io/shared_output.cpp
   src/io/temporary_names.cpp
   src/io/text_output.cpp
   src/io/thread_pool.cpp
@@ -87,7 +88,6 @@ add_library(warpwheel STATIC
   src/jobs/index_locate.cpp
   src/jobs/index_search.cpp
   src/jobs/index_writers.cpp
-  src/jobs/led_sorts.cpp
   src/jobs/matcher.cpp
   src/jobs/mummer_file.cpp
   src/jobs/placement.cpp

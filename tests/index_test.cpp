@@ -20,8 +20,9 @@ class IndexEngine : public EngineTest {
     image = Mapping::anonymous(wwi::file_bytes(builder.sizes()));
     contents = wwi::contents_at(builder.sizes(), image.bytes().data());
     start(builder.text_bytes(), tiny_tuning());
-    builder.build(contents, [&](const ForwardRequest& request) { return forward(request); });
-    wwi::seal(contents, image.bytes(), pool);
+    builder.build(contents, {image.bytes()},
+                  [&](const ForwardRequest& request) { return forward(request); });
+    wwi::seal(contents, {image.bytes()}, pool);
   }
 
   Searcher& searcher(size_t storage_bytes) {

@@ -1,8 +1,12 @@
 // Ranks that share a sort, played by threads, each with an engine of its own.
 #include <barrier>
+#include <filesystem>
+#include <fstream>
 #include <future>
+#include <map>
 
 #include "support/engines.hpp"
+#include "warpwheel/files.hpp"
 
 namespace warpwheel::test {
 namespace {
@@ -83,6 +87,59 @@ TEST_P(Teams, TheirPartsMakeTheWhole) {
 }
 
 TEST_ON_ALL_ENGINES(Teams);
+
+namespace fs = std::filesystem;
+
+/// By name, of the files that so many ranks make of `input`.
+std::map<fs::path, std::string> index_together(const fs::path& input,
+                                               const IndexFileOptions& format, unsigned ranks) {
+  const fs::path folder = input.parent_path() / "index";
+  fs::create_directory(folder);
+  ThreadTeam::Table table{std::barrier<>(ranks)};
+  std::vector<std::future<void>> ended(ranks);
+  for (unsigned rank = 0; rank < ranks; ++rank) {
+    ended[rank] = std::async(std::launch::async, [&, rank] {
+      ThreadTeam team(table, rank, ranks);
+      index_file({input}, folder / "x", format,
+                 {.device = Device{Device::Kind::cpu}, .threads = 1 + rank % 2, .team = &team});
+    });
+  }
+  for (std::future<void>& rank : ended) rank.get();
+  std::map<fs::path, std::string> files;
+  for (const auto& file : fs::directory_iterator(folder))
+    files[file.path().filename()] =
+        (std::ostringstream() << std::ifstream(file.path()).rdbuf()).str();
+  fs::remove_all(folder);
+  return files;
+}
+
+TEST(TeamIndexes, EachRankWritesItsPartOfTheSameFiles) {
+  const fs::path folder = testing::TempDir() + "team-" + std::to_string(getpid());
+  fs::create_directory(folder);
+  Random random(2);
+  // Ranks with no rows, with less than a block, and with the end of a block or of a stretch.
+  for (const size_t length :
+       {1, 2, 5, 63, 64, 127, 191, 192, 383, 700, 1535, 4000, 65535, 150000}) {
+    for (const bool is_text : {false, true}) {
+      Text text = length % 2 == 0 ? random_text(random, length, 256) : any_text(random, length);
+      text.push_back(0);
+      text.resize(length);
+      for (size_t i = 0; i < length && !is_text; ++i)
+        text[i] = i % 1000 == 999 ? 'N' : "ACGT"[text[i] % 4];
+      std::ofstream(folder / "in")
+          << (is_text ? "" : ">a\n") << std::string(text.begin(), text.end());
+      const IndexFileOptions format{
+          true,     !is_text,  !is_text && length % 3 != 0,
+          !is_text, {is_text}, {length % 2 == 1, 1 + static_cast<unsigned>(length % 4), 3}};
+      const auto right = index_together(folder / "in", format, 1);
+      ASSERT_GE(right.size(), is_text ? 1 : 12);
+      const unsigned ranks = 2 + random() % 6;
+      for (const auto& [name, bytes] : index_together(folder / "in", format, ranks))
+        ASSERT_TRUE(bytes == right.at(name)) << name << ", " << length << " on " << ranks;
+    }
+  }
+  fs::remove_all(folder);
+}
 
 }  // namespace
 }  // namespace warpwheel::test

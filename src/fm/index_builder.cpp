@@ -43,22 +43,36 @@ class SampleCollector {
       }
       part.samples.shrink_to_fit();
       const std::lock_guard lock(mutex_);
+      rows_ += positions.size();
       parts_.push_back(std::move(part));
     } catch (const std::bad_alloc&) {
       failed_ = true;
     }
   }
 
-  void finish(Span<u32> samples, ThreadPool& pool) {
+  /// How many were added.
+  u64 rows() const { return rows_; }
+
+  /// `own` are those rows.
+  void finish(const FmIndex& index, Share own, const FileImage& file, ThreadPool& pool) {
+    constexpr u64 block_words = sizeof(MarkBlock) / sizeof(u64);
     if (failed_) throw std::bad_alloc();
     std::ranges::sort(parts_, {}, &Part::first_row);
     std::vector<u64> starts{0};
     for (const Part& part : parts_) starts.push_back(starts.back() + part.samples.size());
+    const u64 first = starts_of_all(file.team(), starts.back())[file.team().rank];
     pool.run(parts_.size(), [&](size_t i, unsigned /*worker*/) {
-      std::ranges::copy(std::exchange(parts_[i].samples, {}), samples.data() + starts[i]);
+      const auto target = index.samples.subspan(first + starts[i], starts[i + 1] - starts[i]);
+      std::ranges::copy(std::exchange(parts_[i].samples, {}), to_fill(target).data());
+      file.publish(bytes_to_fill(target));
     });
+    share_edges(file.team(), {reinterpret_cast<u64*>(marks_.data()), marks_.size() * block_words},
+                {own.begin / MarkBlock::rows * block_words,
+                 ceil_div<u64>(own.end, MarkBlock::rows) * block_words});
     write_counted_blocks(
-        pool, marks_.size(),
+        pool,
+        {file, bytes_to_fill(index.marks), sizeof(MarkBlock),
+         own.blocks(MarkBlock::rows, index.rows, marks_.size())},
         [&](size_t b, BaseCounts& counts) {
           for (const u64 word : marks_[b].marks.values) counts[0] += count_ones(word);
         },
@@ -92,13 +106,9 @@ class SampleCollector {
   SampledPositions sampled_;
   std::mutex mutex_;
   std::vector<Part> parts_;
+  u64 rows_ = 0;
   std::atomic<bool> failed_ = false;
 };
-
-template <class Values, class T>
-void copy_into(const Values& values, Span<const T> array) {
-  std::ranges::copy(values, to_fill(array).data());
-}
 
 }  // namespace
 
@@ -176,18 +186,22 @@ void IndexBuilder::find_gaps() {
     throw InvalidData("there is nothing to index: it holds no A, C, G or T");
 }
 
-void IndexBuilder::write_bases(Span<u64> words) const {
+void IndexBuilder::write_bases(Span<const u64> words, const FileImage& file) const {
   constexpr size_t share = 65536;
-  for_ranges(pool_, text_.bytes().size(), share, [&](size_t begin, size_t end) {
+  const u64 rows = sizes_.shape.rows;
+  const std::span<u8> used = bytes_to_fill(words.subspan(0, ceil_div(rows, bases_per_word)));
+  OwnItems::equal_share(file, used, share / 4).fill(pool_, 1, [&](size_t item, size_t /*end*/) {
+    const u64 begin = item * share;
+    const u64 end = min_of<u64>(rows, begin + share);
     std::array<u8, share> bases;
     std::ranges::transform(text_.bytes().subspan(begin, end - begin), bases.begin(),
                            [](u8 code) -> u8 { return code == 0 ? 0 : code - 1; });
-    BaseWords(words.data()).put_codes({bases.data(), end - begin}, begin);
+    BaseWords(to_fill(words).data()).put_codes({bases.data(), end - begin}, begin);
   });
 }
 
 template <class Symbol>
-void IndexBuilder::sort_and_rank(FmIndex& index, const SortText& sort) {
+void IndexBuilder::sort_and_rank(FmIndex& index, const FileImage& file, const SortText& sort) {
   const u64 n = index.rows;
   // The sorter has packed the text before it writes the transform over it. It writes only bytes,
   // so wider symbols are looked up here.
@@ -212,21 +226,26 @@ void IndexBuilder::sort_and_rank(FmIndex& index, const SortText& sort) {
     n >> 32 == 0 ? collect(offset, bytes, u32{}) : collect(offset, bytes, u64{});
   };
   index.primary = sort(request);
-  collector.finish(to_fill(index.samples), pool_);
-  write_levels(std::span(transform, n), index, pool_);
+  const Share own = Share::in_turn(file.team(), collector.rows(), n);
+  collector.finish(index, own, file, pool_);
+  write_levels(std::span(transform, n), own, index, file, pool_);
 }
 
-void IndexBuilder::build(IndexContents& contents, const SortText& sort) {
+void IndexBuilder::build(IndexContents& contents, const FileImage& file, const SortText& sort) {
+  const auto copy_into = [&](const auto& values, auto array) {
+    std::ranges::copy(values, to_fill(array).data());
+    file.publish_leaders(bytes_to_fill(array));
+  };
   copy_into(code_of_byte_, contents.fm.code_of_byte);
   copy_into(joined_.starts(), contents.record_starts);
   copy_into(name_starts_, contents.name_starts);
   copy_into(names_, contents.names);
   copy_into(gaps_, contents.gaps);
-  if (sizes_.shape.is_dna != 0) write_bases(to_fill(contents.bases));
-  sizes_.shape.alphabet < 256 ? sort_and_rank<u8>(contents.fm, sort)
-                              : sort_and_rank<u16>(contents.fm, sort);
+  if (sizes_.shape.is_dna != 0) write_bases(contents.bases, file);
+  sizes_.shape.alphabet < 256 ? sort_and_rank<u8>(contents.fm, file, sort)
+                              : sort_and_rank<u16>(contents.fm, file, sort);
   text_ = {};
-  write_prefixes(contents.fm, pool_);
+  write_prefixes(contents.fm, file, pool_);
 }
 
 }  // namespace warpwheel::detail

@@ -22,16 +22,16 @@ class IndexBuilder {
   /// What the sorter must be made for.
   u64 text_bytes() const { return text_.bytes().size(); }
 
-  /// Fills arrays of those sizes, which start as zeros, and sets the primary row. Once only.
-  void build(IndexContents& contents, const SortText& sort);
+  /// Fills the arrays, which lie in `file`, and sets the primary row. Once only.
+  void build(IndexContents& contents, const FileImage& file, const SortText& sort);
 
  private:
   template <class Symbol>
   void encode(std::span<const NamedSequence> records);
   void find_gaps();
-  void write_bases(Span<u64> words) const;
+  void write_bases(Span<const u64> words, const FileImage& file) const;
   template <class Symbol>
-  void sort_and_rank(FmIndex& index, const SortText& sort);
+  void sort_and_rank(FmIndex& index, const FileImage& file, const SortText& sort);
 
   ThreadPool& pool_;
   IndexSizes sizes_{};

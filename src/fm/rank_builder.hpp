@@ -12,6 +12,11 @@ Span<T> to_fill(Span<const T> array) {
   return {const_cast<T*>(array.data()), array.size()};
 }
 
+template <class T>
+std::span<u8> bytes_to_fill(Span<const T> array) {
+  return {reinterpret_cast<u8*>(to_fill(array).data()), array.bytes()};
+}
+
 /// Of up to 64 codes, by the digit that starts at bit `shift`.
 template <class Symbol>
 RankBlock make_rank_block(std::span<const Symbol> codes, u32 shift) {
@@ -33,14 +38,17 @@ RankBlock make_rank_block(std::span<const Symbol> codes, u32 shift) {
 }
 
 template <class Symbol>
-void write_level(std::span<const Symbol> codes, u32 shift, const RankLevel& level,
-                 ThreadPool& pool) {
+void write_level(std::span<const Symbol> codes, Share own, u32 shift, const RankLevel& level,
+                 const FileImage& file, ThreadPool& pool) {
   constexpr u64 stretch_blocks = RankLevel::stretch_rows / RankBlock::rows;
   const Span<RankBlock> blocks = to_fill(level.blocks);
   const Span<u64> places = to_fill(level.stretch_places);
-  for_ranges(pool, blocks.size(), stretch_blocks, [&](size_t begin, size_t end) {
+  const OwnItems stretches{file, bytes_to_fill(level.blocks), stretch_blocks * sizeof(RankBlock),
+                           own.blocks(RankLevel::stretch_rows, codes.size(), places.size() / 4)};
+  stretches.fill(pool, 1, [&](size_t stretch, size_t end) {
     Array<u64, 4> counts{};
-    for (size_t b = begin; b < end; ++b) {
+    for (size_t b = stretch * stretch_blocks; b < min_of(blocks.size(), end * stretch_blocks);
+         ++b) {
       const auto rest = codes.subspan(b * RankBlock::rows);
       RankBlock block =
           make_rank_block(rest.first(min_of<size_t>(rest.size(), RankBlock::rows)), shift);
@@ -50,24 +58,31 @@ void write_level(std::span<const Symbol> codes, u32 shift, const RankLevel& leve
       }
       blocks[b] = block;
     }
-    std::memcpy(&places[begin / stretch_blocks * 4], &counts, sizeof counts);
+    std::memcpy(&places[4 * stretch], &counts, sizeof counts);
   });
+  share_fronts(file.team(), std::span(places.data(), places.size()),
+               {4 * stretches.own.begin, 4 * stretches.own.end}, places.size());
   u64 place = codes.size();
   for (u32 digit = 4; digit-- > 0;) {
     for (size_t stretch = places.size() / 4; stretch-- > 0;)
       places[4 * stretch + digit] = place -= places[4 * stretch + digit];
   }
+  file.publish_leaders(bytes_to_fill(level.stretch_places));
 }
 
-/// Uses up the BWT.
+/// Uses up the BWT, of which this rank has its `own` rows.
 template <class Symbol>
-void write_levels(std::span<Symbol> codes, const FmIndex& index, ThreadPool& pool) {
+void write_levels(std::span<Symbol> codes, Share own, const FmIndex& index, const FileImage& file,
+                  ThreadPool& pool) {
+  // A later level has rows from anywhere.
+  share_fronts(file.team(), codes, own,
+               index.levels() == 1 ? RankLevel::stretch_rows : codes.size());
   const Mapping spare = Mapping::anonymous(index.levels() == 1 ? 0 : codes.size_bytes());
   std::span<Symbol> sorted(reinterpret_cast<Symbol*>(spare.bytes().data()),
                            index.levels() == 1 ? 0 : codes.size());
   for (u32 l = 0;; ++l, std::swap(codes, sorted)) {
     const RankLevel level = index.level(l);
-    write_level<Symbol>(codes, 2 * l, level, pool);
+    write_level<Symbol>(codes, own, 2 * l, level, file, pool);
     if (l + 1 == index.levels()) return;
     std::fill_n(sorted.begin(), level.stretch_places[0], 0);
     for_ranges(pool, codes.size(), RankLevel::stretch_rows, [&](size_t begin, size_t end) {
@@ -84,14 +99,17 @@ void write_levels(std::span<Symbol> codes, const FmIndex& index, ThreadPool& poo
 }
 
 /// The levels are written.
-inline void write_prefixes(const FmIndex& index, ThreadPool& pool) {
+inline void write_prefixes(FmIndex index, const FileImage& file, ThreadPool& pool) {
+  index.blocks = {file.gather(index.blocks.data()), index.blocks.size()};
+  if (!file.team().leads()) return;
   const Span<PackedRows> packed = to_fill(index.prefixes);
   const Mapping memory = Mapping::anonymous(packed.size() * sizeof(Rows));
   Rows* const table = reinterpret_cast<Rows*>(memory.bytes().data());
   table[0] = index.all_rows();
   fill_prefix_table(table, index.prefix_length, pool,
                     [&](Rows rows, u32 base) { return index.prepend(rows, base + 1); });
-  for_ranges(pool, packed.size(), 1 << 16, [&](size_t begin, size_t end) {
+  const OwnItems all{file, bytes_to_fill(index.prefixes), sizeof(PackedRows), {0, packed.size()}};
+  all.fill(pool, 1 << 16, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) packed[i] = PackedRows::of(table[i]);
   });
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bwt/forward_request.hpp"
+#include "fm/own_items.hpp"
 #include "text/packed_bases.hpp"
 
 namespace warpwheel::detail {
@@ -16,6 +17,8 @@ using SortText = std::function<u64(const ForwardRequest&)>;
 struct SortedBases {
   PackedBases symbols;  // one for each row; the primary row's means nothing
   u64 primary;
+  /// The rows that this rank has sorted. `symbols` has only those, and 400 more to either side.
+  Share own;
 };
 
 /// The rows `first`, `first + step`, ..., where `first` is below `step`.
@@ -27,7 +30,8 @@ struct RowSampling {
 };
 
 /// The text is not empty.
-SortedBases sort_bases(const PackedBases& text, const RowSampling& sampling, const SortText& sort);
+SortedBases sort_bases(const PackedBases& text, const RowSampling& sampling, const SortText& sort,
+                       Team& team = Team::alone());
 
 struct BaseCounts : std::array<u64, 4> {
   BaseCounts() : array{} {}
@@ -43,6 +47,11 @@ struct BaseCounts : std::array<u64, 4> {
     (*this)[3] += both;
   }
 
+  BaseCounts& operator+=(const BaseCounts& more) {
+    for (size_t base = 0; base < 4; ++base) (*this)[base] += more[base];
+    return *this;
+  }
+
   /// For each base, how many are at most as high.
   BaseCounts running() const {
     BaseCounts sums = *this;
@@ -51,29 +60,39 @@ struct BaseCounts : std::array<u64, 4> {
   }
 };
 
-/// Calls write(block, the counts of all earlier blocks) for each block, on all threads, and returns
-/// the counts of all. count(block, counts) adds a block's own.
+/// Calls write(block, the counts of all earlier blocks) for this rank's blocks, on all threads, and
+/// returns the counts of all. count(block, counts) adds a block's own.
 template <class Count, class Write>
-BaseCounts write_counted_blocks(ThreadPool& pool, size_t blocks, const Count& count,
+BaseCounts write_counted_blocks(ThreadPool& pool, const OwnItems& blocks, const Count& count,
                                 const Write& write) {
   constexpr size_t grain = 8192;
-  std::vector<BaseCounts> before(ceil_div(blocks, grain) + 1);
-  for_ranges(pool, blocks, grain, [&](size_t begin, size_t end) {
+  const u64 first = blocks.own.begin;
+  std::vector<BaseCounts> before(ceil_div<u64>(blocks.own.size(), grain) + 1);
+  for_ranges(pool, blocks.own.size(), grain, [&](size_t begin, size_t end) {
     BaseCounts counts;
-    for (size_t block = begin; block < end; ++block) count(block, counts);
+    for (size_t i = begin; i < end; ++i) count(first + i, counts);
     before[begin / grain + 1] = counts;
   });
-  for (size_t i = 1; i < before.size(); ++i) {
-    for (size_t base = 0; base < 4; ++base) before[i][base] += before[i - 1][base];
+  for (size_t i = 1; i < before.size(); ++i) before[i] += before[i - 1];
+  struct Part {
+    u64 first;
+    BaseCounts counts;
+  };
+  BaseCounts of_earlier_parts;
+  BaseCounts totals;
+  for (const Part& part : values_of_all(blocks.image.team(), Part{first, before.back()})) {
+    totals += part.counts;
+    if (part.first < first) of_earlier_parts += part.counts;
   }
-  for_ranges(pool, blocks, grain, [&](size_t begin, size_t end) {
-    BaseCounts counts = before[begin / grain];
+  blocks.fill(pool, grain, [&](size_t begin, size_t end) {
+    BaseCounts counts = before[(begin - first) / grain];
+    counts += of_earlier_parts;
     for (size_t block = begin; block < end; ++block) {
       write(block, counts);
       count(block, counts);
     }
   });
-  return before.back();
+  return totals;
 }
 
 /// Fills a table of 4^length entries, one for each string of bases as a number whose first base is

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "io/reserved_output.hpp"
-
 namespace warpwheel::detail::bowtie2 {
 namespace {
 
@@ -42,8 +40,8 @@ class Sides {
     Array<Word, 4> before;
   };
 
-  Sides(const SortedBases& sorted, u8* target, ThreadPool& pool)
-      : sides_(target), rows_(sorted.symbols.length()), primary_(rows_ - 1 - sorted.primary) {
+  Sides(const SortedBases& sorted, const FileImage& file, u8* target, ThreadPool& pool)
+      : rows_(sorted.symbols.length()), primary_(rows_ - 1 - sorted.primary) {
     const auto symbols_of = [&](size_t number) {
       Side side{};
       for (u64 i = 0, row = number * rows; i < words && row < rows_; ++i, row += bases_per_word) {
@@ -52,8 +50,13 @@ class Sides {
       }
       return side;
     };
+    const Share backwards{rows_ - sorted.own.end, rows_ - sorted.own.begin};
     totals_ = write_counted_blocks(
-        pool, ceil_div(rows_, rows),
+        pool,
+        {file,
+         {target, bytes(rows_ - 1)},
+         sizeof(Side),
+         backwards.blocks(rows, rows_, ceil_div(rows_, rows))},
         [&](size_t number, BaseCounts& counts) {
           add_rows(symbols_of(number), number * rows, min_of(rows_, (number + 1) * rows), counts);
         },
@@ -62,6 +65,7 @@ class Sides {
           std::ranges::copy(before, side.before.values);
           ByteWriter(target + number * sizeof side).put(side);
         });
+    sides_ = file.gather(target);
   }
 
   static size_t bytes(u64 length) { return ceil_div(length + 1, rows) * sizeof(Side); }
@@ -86,7 +90,7 @@ class Sides {
     if (primary_ >= first && primary_ < end) --counts[0];
   }
 
-  const u8* sides_;
+  const u8* sides_ = nullptr;
   u64 rows_;
   u64 primary_;
   BaseCounts totals_;
@@ -132,12 +136,14 @@ size_t lookup_words(u32 chars) { return (size_t{1} << (2 * chars)) + 1 + 2 * cha
 
 template <class Word>
 void write_sides_and_lookup(const PackedBases& complement, const SortedBases& sorted, u32 chars,
-                            u8* target, ThreadPool& pool) {
-  const Sides<Word> sides(sorted, target, pool);
+                            const FileImage& file, u8* target, ThreadPool& pool) {
+  const Sides<Word> sides(sorted, file, target, pool);
+  if (!file.team().leads()) return;
   WordWriter writer(target + Sides<Word>::bytes(complement.length()), sizeof(Word));
   writer.put_words(sides.primary(), 0);
   for (const u64 count : sides.totals().running()) writer.put_words(count);
   write_lookup(sides, complement, chars, reinterpret_cast<Word*>(writer.next()), pool);
+  file.publish({writer.written().data(), writer.next() + lookup_words(chars) * sizeof(Word)});
 }
 
 }  // namespace
@@ -189,13 +195,14 @@ size_t Files::samples_bytes() const {
   return sizeof byte_order_mark + ((layout_.length >> parameters_.offrate) + 1) * word_bytes();
 }
 
-RowSampling Files::sampling(std::span<u8> file) const {
-  ByteWriter(file.data()).put(byte_order_mark);
+RowSampling Files::sampling(const FileImage& file) const {
+  file.publish_leaders(ByteWriter(file.bytes.data()).put(byte_order_mark).written());
   const u64 step = u64{1} << parameters_.offrate;
   return {step, layout_.length % step,
           [file, width = word_bytes()](u64 number, std::span<const u64> positions) {
-            WordWriter writer(file.last((number + positions.size()) * width).data(), width);
+            WordWriter writer(file.bytes.last((number + positions.size()) * width).data(), width);
             for (size_t i = positions.size(); i-- > 0;) writer.put_words(positions[i]);
+            file.publish(writer.written());
           }};
 }
 
@@ -207,11 +214,11 @@ size_t Files::ranks_bytes() const {
 }
 
 void Files::write_ranks(const PackedBases& complement, const SortedBases& sorted, bool is_reversed,
-                        std::span<u8> file, ThreadPool& pool) const {
+                        const FileImage& file, ThreadPool& pool) const {
   constexpr std::int32_t lines_per_side = 2;
   const std::int32_t line_rate = parameters_.is_large ? 7 : 6;
   const std::int32_t flags = is_reversed ? -5 : -1;
-  WordWriter writer(file.data(), word_bytes());
+  WordWriter writer(file.bytes.data(), word_bytes());
   writer.put(byte_order_mark);
   writer.put_words(layout_.length);
   writer.put(line_rate, lines_per_side, parameters_.offrate, parameters_.ftab_chars, flags);
@@ -224,10 +231,13 @@ void Files::write_ranks(const PackedBases& complement, const SortedBases& sorted
     writer.put_words(is_reversed ? layout_.length - piece.position - piece.length : piece.position,
                      piece.record, piece.offset);
   }
+  file.publish_leaders(writer.written());
   (parameters_.is_large ? write_sides_and_lookup<u64>
                         : write_sides_and_lookup<u32>)(complement, sorted, parameters_.ftab_chars,
-                                                       writer.next(), pool);
-  std::ranges::copy(layout_.names, file.last(layout_.names.size() + 1).begin());
+                                                       file, writer.next(), pool);
+  const std::span<u8> names = file.bytes.last(layout_.names.size() + 1);
+  std::ranges::copy(layout_.names, names.begin());
+  file.publish_leaders(names);
 }
 
 }  // namespace warpwheel::detail::bowtie2

@@ -43,7 +43,7 @@ struct Parameters {
   u32 ftab_chars;
 };
 
-/// Writes into files of the sizes that it gives, which start as zeros.
+/// Writes into files of the sizes that it gives.
 class Files {
  public:
   Files(const Layout& layout, const Parameters& parameters)
@@ -55,12 +55,12 @@ class Files {
 
   /// A .2 file, which the result fills while the complement is sorted.
   size_t samples_bytes() const;
-  RowSampling sampling(std::span<u8> file) const;
+  RowSampling sampling(const FileImage& file) const;
 
   /// A .1 file, from the complement of its text and that one's order.
   size_t ranks_bytes() const;
   void write_ranks(const PackedBases& complement, const SortedBases& sorted, bool is_reversed,
-                   std::span<u8> file, ThreadPool& pool) const;
+                   const FileImage& file, ThreadPool& pool) const;
 
  private:
   size_t word_bytes() const { return parameters_.is_large ? sizeof(u64) : sizeof(u32); }

@@ -4,8 +4,6 @@
 
 #include <bit>
 
-#include "io/reserved_output.hpp"
-
 namespace warpwheel::detail::bwa {
 namespace {
 
@@ -71,17 +69,20 @@ std::string amb_file(const Reference& reference) {
   return text;
 }
 
-void write_pac(const PackedBases& text, std::span<u8> file, ThreadPool& pool) {
+void write_pac(const PackedBases& text, const FileImage& file, ThreadPool& pool) {
   const u64 length = text.length() / 2;
-  for_ranges(pool, ceil_div(length, bases_per_word), 1 << 16, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      const u64 left = length - i * bases_per_word;
-      const u64 word = reverse_within_bytes(text.words()[i] & low_bits(2 * left));
-      left >= bases_per_word ? std::memcpy(&file[8 * i], &word, sizeof word)
-                             : std::memcpy(&file[8 * i], &word, ceil_div<u64>(left, 4));
-    }
-  });
-  file.back() = length % 4;
+  const std::span<u8> bases = file.bytes.first(ceil_div<u64>(length, 4));
+  OwnItems::equal_share(file, bases, sizeof(u64))
+      .fill(pool, 1 << 16, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) {
+          const u64 left = length - i * bases_per_word;
+          const u64 word = reverse_within_bytes(text.words()[i] & low_bits(2 * left));
+          left >= bases_per_word ? std::memcpy(&bases[8 * i], &word, sizeof word)
+                                 : std::memcpy(&bases[8 * i], &word, ceil_div<u64>(left, 4));
+        }
+      });
+  file.bytes.back() = length % 4;
+  file.publish_leaders(file.bytes.last(1));
 }
 
 size_t bwt_bytes(u64 length) {
@@ -91,12 +92,18 @@ size_t bwt_bytes(u64 length) {
 
 size_t sa_bytes(u64 length) { return head_bytes + (2 + length / sample_step) * sizeof(u64); }
 
-void store_sample(u64 number, u64 position, std::span<u8> sa) {
+void store_samples(u64 step, u64 number, std::span<const u64> positions, const FileImage& sa) {
+  const u64 stride = sample_step / step;
+  const u64 first = ceil_div(number, stride);
   // Row 0's position is the text's length, which stands here as the head's last field.
-  ByteWriter(&sa[head_bytes + (1 + number) * sizeof(u64)]).put(position);
+  ByteWriter writer(sa.bytes.data() + head_bytes + (1 + first) * sizeof(u64));
+  for (u64 i = first * stride - number; i < positions.size(); i += stride) writer.put(positions[i]);
+  sa.publish(writer.written());
 }
 
-void write_bwt(const SortedBases& sorted, std::span<u8> file, std::span<u8> sa, ThreadPool& pool) {
+void write_bwt(const SortedBases& sorted, const FileImage& file, const FileImage& sa,
+               ThreadPool& pool) {
+  constexpr size_t block_bytes = sizeof(BaseCounts) + block_symbols / 4;
   const u64 length = sorted.symbols.length() - 1;
   const auto for_words = [&](size_t block, const auto& visit) {
     for (u64 at = block * block_symbols; at < min_of(length, (block + 1) * block_symbols);
@@ -107,21 +114,27 @@ void write_bwt(const SortedBases& sorted, std::span<u8> file, std::span<u8> sa, 
             length - at);
     }
   };
+  const std::span<u8> blocks =
+      file.bytes.first(file.bytes.size() - sizeof(BaseCounts)).subspan(head_bytes);
   const BaseCounts totals = write_counted_blocks(
-      pool, ceil_div(length, block_symbols),
+      pool,
+      {file, blocks, block_bytes,
+       sorted.own.blocks(block_symbols, length + 1, ceil_div(length, block_symbols))},
       [&](size_t block, BaseCounts& counts) {
         for_words(block, [&](u64 word, u64 left) { counts.add(word, left); });
       },
       [&](size_t block, const BaseCounts& before) {
-        ByteWriter writer(&file[head_bytes + block * (sizeof before + block_symbols / 4)]);
+        ByteWriter writer(&blocks[block * block_bytes]);
         writer.put(before);
         // A last half that is too many lies where the closing counts go.
         for_words(block,
                   [&](u64 word, u64 /*left*/) { writer.put(std::rotl(reverse_bases(word), 32)); });
       });
-  ByteWriter(file.last(sizeof totals).data()).put(totals);
-  ByteWriter(file.data()).put(sorted.primary, totals.running());
-  ByteWriter(sa.data()).put(sorted.primary, totals.running(), sample_step);
+  file.publish_leaders(ByteWriter(file.bytes.last(sizeof totals).data()).put(totals).written());
+  file.publish_leaders(
+      ByteWriter(file.bytes.data()).put(sorted.primary, totals.running()).written());
+  sa.publish_leaders(
+      ByteWriter(sa.bytes.data()).put(sorted.primary, totals.running(), sample_step).written());
 }
 
 }  // namespace warpwheel::detail::bwa

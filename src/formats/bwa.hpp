@@ -17,16 +17,17 @@ PackedBases make_text(const Reference& reference, ThreadPool& pool);
 std::string ann_file(const Reference& reference);
 std::string amb_file(const Reference& reference);
 
-/// Sizes and writers take the length of the text, with both strands. Files start as zeros.
+/// Sizes and writers take the length of the text, with both strands.
 inline size_t pac_bytes(u64 length) { return length / 8 + 2; }
-void write_pac(const PackedBases& text, std::span<u8> file, ThreadPool& pool);
+void write_pac(const PackedBases& text, const FileImage& file, ThreadPool& pool);
 
 constexpr u64 sample_step = 32;
 size_t bwt_bytes(u64 length);
 size_t sa_bytes(u64 length);
-/// Of every 32nd row.
-void store_sample(u64 number, u64 position, std::span<u8> sa);
+/// Takes those of every 32nd row from positions of every `step`-th, which start at this number.
+void store_samples(u64 step, u64 number, std::span<const u64> positions, const FileImage& sa);
 /// Also writes the head of the .sa file.
-void write_bwt(const SortedBases& sorted, std::span<u8> file, std::span<u8> sa, ThreadPool& pool);
+void write_bwt(const SortedBases& sorted, const FileImage& file, const FileImage& sa,
+               ThreadPool& pool);
 
 }  // namespace warpwheel::detail::bwa

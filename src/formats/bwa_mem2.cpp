@@ -1,7 +1,5 @@
 #include "formats/bwa_mem2.hpp"
 
-#include "io/reserved_output.hpp"
-
 namespace warpwheel::detail::bwa_mem2 {
 namespace {
 
@@ -29,31 +27,37 @@ Array<u64, 4> masks_at(const SortedBases& sorted, u64 first) {
 
 }  // namespace
 
-void write_codes(const PackedBases& text, std::span<u8> file, ThreadPool& pool) {
+void write_codes(const PackedBases& text, const FileImage& file, ThreadPool& pool) {
   const u16* const eights = reinterpret_cast<const u16*>(text.words());
-  for_ranges(pool, file.size() / 8, 1 << 18, [&](size_t begin, size_t end) {
+  const std::span<u8> whole = file.bytes.first(file.bytes.size() / 8 * 8);
+  OwnItems::equal_share(file, whole, 8).fill(pool, 1 << 18, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
       u64 codes = eights[i];
       codes = (codes | codes << 24) & 0x000000FF000000FF;
       codes = (codes | codes << 12) & 0x000F000F000F000F;
-      ByteWriter(&file[8 * i]).put((codes | codes << 6) & 0x0303030303030303);
+      ByteWriter(&whole[8 * i]).put((codes | codes << 6) & 0x0303030303030303);
     }
   });
-  for (size_t i = file.size() / 8 * 8; i < file.size(); ++i) file[i] = text[i];
+  for (size_t i = whole.size(); i < file.bytes.size(); ++i) file.bytes[i] = text[i];
+  file.publish_leaders(file.bytes.subspan(whole.size()));
 }
 
-void BwtFile::store_samples(u64 number, std::span<const u64> positions, std::span<u8> file) const {
-  ByteWriter high(&file[high_bytes_at() + number]);
-  ByteWriter low(&file[low_words_at() + number * sizeof(u32)]);
+void BwtFile::store_samples(u64 number, std::span<const u64> positions,
+                            const FileImage& file) const {
+  ByteWriter high(&file.bytes[high_bytes_at() + number]);
+  ByteWriter low(&file.bytes[low_words_at() + number * sizeof(u32)]);
   for (const u64 position : positions) {
     high.put(static_cast<u8>(position >> 32));
     low.put(static_cast<u32>(position));
   }
+  file.publish(high.written());
+  file.publish(low.written());
 }
 
-void BwtFile::write_rest(const SortedBases& sorted, std::span<u8> file, ThreadPool& pool) const {
+void BwtFile::write_rest(const SortedBases& sorted, const FileImage& file, ThreadPool& pool) const {
+  const std::span<u8> array = file.bytes.subspan(head_bytes, blocks() * block_bytes);
   const BaseCounts totals = write_counted_blocks(
-      pool, blocks(),
+      pool, {file, array, block_bytes, sorted.own.blocks(block_rows, rows_, blocks())},
       [&](size_t block, BaseCounts& counts) {
         for (u64 row = block * block_rows; row < min_of(rows_, (block + 1) * block_rows);
              row += bases_per_word) {
@@ -62,11 +66,12 @@ void BwtFile::write_rest(const SortedBases& sorted, std::span<u8> file, ThreadPo
         if (sorted.primary / block_rows == block) --counts[sorted.symbols[sorted.primary]];
       },
       [&](size_t block, const BaseCounts& before) {
-        ByteWriter(&file[head_bytes + block * block_bytes])
-            .put(before, masks_at(sorted, block * block_rows));
+        ByteWriter(&array[block * block_bytes]).put(before, masks_at(sorted, block * block_rows));
       });
-  ByteWriter(file.data()).put(rows_, u64{0}, totals.running());
-  ByteWriter(file.last(sizeof(u64)).data()).put(sorted.primary);
+  file.publish_leaders(
+      ByteWriter(file.bytes.data()).put(rows_, u64{0}, totals.running()).written());
+  file.publish_leaders(
+      ByteWriter(file.bytes.last(sizeof(u64)).data()).put(sorted.primary).written());
 }
 
 }  // namespace warpwheel::detail::bwa_mem2

@@ -6,19 +6,19 @@
 namespace warpwheel::detail::bwa_mem2 {
 
 /// The .0123 file has a byte for each symbol.
-void write_codes(const PackedBases& text, std::span<u8> file, ThreadPool& pool);
+void write_codes(const PackedBases& text, const FileImage& file, ThreadPool& pool);
 
 constexpr u64 sample_step = 8;
 
-/// The .bwt.2bit.64 file, which starts as zeros.
+/// The .bwt.2bit.64 file.
 class BwtFile {
  public:
   explicit BwtFile(u64 length) : rows_(length + 1) {}
 
   size_t bytes() const { return low_words_at() + samples() * sizeof(u32) + sizeof(u64); }
   /// Of every 8th row.
-  void store_samples(u64 number, std::span<const u64> positions, std::span<u8> file) const;
-  void write_rest(const SortedBases& sorted, std::span<u8> file, ThreadPool& pool) const;
+  void store_samples(u64 number, std::span<const u64> positions, const FileImage& file) const;
+  void write_rest(const SortedBases& sorted, const FileImage& file, ThreadPool& pool) const;
 
  private:
   static constexpr u64 block_rows = 64;

@@ -49,8 +49,8 @@ void for_arrays(const IndexSizes& sizes, IndexContents& contents, Place place) {
 
 size_t aligned(size_t offset) { return ceil_div(offset, array_alignment) * array_alignment; }
 
-u64 body_checksum(std::span<const u8> file, ThreadPool& pool) {
-  return LongChecksum(&pool).add(file.subspan(sizeof(Header))).value();
+u64 body_checksum(std::span<const u8> file, ThreadPool& pool, Team& team = Team::alone()) {
+  return LongChecksum(&pool).add_together(file.subspan(sizeof(Header)), team).value();
 }
 
 bool is_possible(const IndexSizes& sizes) {
@@ -106,13 +106,14 @@ IndexContents contents_at(const IndexSizes& sizes, const u8* file) {
   return contents;
 }
 
-void seal(const IndexContents& contents, std::span<u8> file, ThreadPool& pool) {
+void seal(const IndexContents& contents, const FileImage& file, ThreadPool& pool) {
   const FmShape& shape = contents.fm;
   const IndexSizes sizes{shape, contents.records(), contents.names.size(), contents.gaps.size()};
-  Header header{{}, version, sizes, body_checksum(file, pool), 0};
+  const std::span whole(file.gather(file.bytes.data()), file.bytes.size());
+  Header header{{}, version, sizes, body_checksum(whole, pool, file.team()), 0};
   std::ranges::copy(magic, header.magic.values);
   header.header_checksum = header.own_checksum();
-  std::memcpy(file.data(), &header, sizeof header);
+  file.publish_leaders(ByteWriter(file.bytes.data()).put(header).written());
 }
 
 IndexContents open(std::span<const u8> file, ThreadPool& pool) {

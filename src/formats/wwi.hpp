@@ -5,7 +5,7 @@
 #include <string>
 
 #include "fm/index_contents.hpp"
-#include "io/thread_pool.hpp"
+#include "io/file_image.hpp"
 
 namespace warpwheel::detail::wwi {
 
@@ -19,7 +19,7 @@ size_t file_bytes(const IndexSizes& sizes);
 /// Where the arrays lie in a file of that many bytes.
 IndexContents contents_at(const IndexSizes& sizes, const u8* file);
 /// Writes the header, once the arrays are filled.
-void seal(const IndexContents& contents, std::span<u8> file, ThreadPool& pool);
+void seal(const IndexContents& contents, const FileImage& file, ThreadPool& pool);
 
 /// Checks the whole file. @throw InvalidData
 IndexContents open(std::span<const u8> file, ThreadPool& pool);

@@ -188,7 +188,7 @@ OutputFile::Room OutputFile::share_next(size_t count, Team& team) {
 }
 
 // Closing and opening is what makes a network file system show one machine's writes to another.
-Mapping OutputFile::end_sharing(size_t end, Team& team) {
+Mapping OutputFile::read_shared(size_t end, Team& team) {
   (team.leads() ? file_ : *leaders_file_).flush();
   meet(team);
   Descriptor again(name(), "read");

@@ -47,8 +47,8 @@ class OutputFile {
   [[nodiscard]] Room write_or_set_aside(std::span<const std::uint8_t> bytes);
   /// Lets every rank write to the leader's next `count` bytes; there is no room in a stream.
   Room share_next(size_t count, Team& team);
-  /// Once all have written. Returns the file up to `end`, to be read.
-  Mapping end_sharing(size_t end, Team& team);
+  /// Waits for what all have written. Returns the file up to `end`.
+  Mapping read_shared(size_t end, Team& team);
   /// Like write, but a stream gets the bytes only with later ones, so that a refused job sends
   /// none.
   void hold(std::span<const std::uint8_t> bytes);

@@ -3,23 +3,36 @@
 #include <algorithm>
 
 #include "io/host.hpp"
+#include "warpwheel/error.hpp"
 
 namespace warpwheel::detail {
 
-ReservedOutput::ReservedOutput(OutputFile& file, size_t size, unsigned threads)
-    : file_(file), bytes_(run_beside([&file, size, threads] {
-        constexpr size_t bytes_for_a_thread = size_t{16} << 20;
-        const std::span<std::uint8_t> bytes = file.extend(size);
-        if (size > bytes_for_a_thread && size <= host_memory().free_bytes / 8) {
-          ThreadPool pool(std::min<size_t>(threads / 4 + 1, size / bytes_for_a_thread));
-          touch_pages(bytes, pool);
-        }
-        return bytes;
-      })) {}
+ReservedOutput::ReservedOutput(OutputFile& file, size_t size, unsigned threads, Team& team)
+    : file_(file) {
+  if (!team.is_alone() && !shared_.emplace(file, size, team).is_possible())
+    throw InvalidArgument(file.name() + ": several ranks can write an index only to a plain file");
+  bytes_ = run_beside([=, this] { return get_ready(size, threads); });
+}
+
+std::span<std::uint8_t> ReservedOutput::get_ready(size_t size, unsigned threads) {
+  constexpr size_t bytes_for_a_thread = size_t{16} << 20;
+  if (shared_) return (own_image_ = Mapping::anonymous(size)).bytes();
+  const std::span<std::uint8_t> bytes = file_.extend(size);
+  if (size > bytes_for_a_thread && size <= host_memory().free_bytes / 8) {
+    ThreadPool pool(std::min<size_t>(threads / 4 + 1, size / bytes_for_a_thread));
+    touch_pages(bytes, pool);
+  }
+  return bytes;
+}
 
 void ReservedOutput::finish() {
-  bytes();
-  finished_ = run_beside([this] { file_.flush(); });
+  bytes_.get();
+  if (shared_) shared_->gather();
+  finished_ = run_beside([this] {
+    shared_.reset();
+    own_image_ = {};
+    file_.flush();
+  });
 }
 
 void ReservedOutput::wait() {

@@ -1,20 +1,19 @@
 // The whole of an output of known size, whose pages are got ready while other work goes on.
 #pragma once
 
-#include <cstring>
-
 #include "io/beside.hpp"
-#include "io/output_file.hpp"
+#include "io/file_image.hpp"
 
 namespace warpwheel::detail {
 
 class ReservedOutput {
  public:
-  /// Nothing has been written to `file`.
-  ReservedOutput(OutputFile& file, size_t size, unsigned threads);
+  /// Nothing has been written to `file`. All ranks call this and `finish` together.
+  /// @throw InvalidArgument if a team is to write a stream
+  ReservedOutput(OutputFile& file, size_t size, unsigned threads, Team& team);
 
-  /// Zeros at first. @throw FileError, OutOfMemory
-  std::span<std::uint8_t> bytes() const { return bytes_.get(); }
+  /// @throw FileError, OutOfMemory
+  FileImage image() { return {bytes_.get(), shared_ ? &*shared_ : nullptr}; }
 
   /// Lets go of the pages, which takes a while for a large file, so this too goes on beside.
   void finish();
@@ -22,26 +21,13 @@ class ReservedOutput {
   void wait();
 
  private:
+  std::span<std::uint8_t> get_ready(size_t size, unsigned threads);
+
   OutputFile& file_;
+  std::optional<SharedOutput> shared_;
+  Mapping own_image_;  // in a team
   std::shared_future<std::span<std::uint8_t>> bytes_;
   std::future<void> finished_;
-};
-
-/// Lays values one after another, at any alignment.
-class ByteWriter {
- public:
-  explicit ByteWriter(std::uint8_t* next) : next_(next) {}
-
-  template <class... Values>
-  ByteWriter& put(const Values&... values) {
-    ((std::memcpy(next_, &values, sizeof values), next_ += sizeof values), ...);
-    return *this;
-  }
-
-  std::uint8_t* next() const { return next_; }
-
- private:
-  std::uint8_t* next_;
 };
 
 }  // namespace warpwheel::detail

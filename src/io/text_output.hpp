@@ -15,7 +15,7 @@ class TextBuffer {
  public:
   /// Room for `count` more characters; `advance_to` then says how far they went.
   char* room(size_t count) {
-    if (size_ + count > characters_.size()) characters_.resize(2 * (size_ + count));
+    if (size_ + count > characters_.size()) grow(count);
     return characters_.data() + size_;
   }
   void advance_to(const char* end) { size_ = end - characters_.data(); }
@@ -36,6 +36,8 @@ class TextBuffer {
   }
 
  private:
+  [[gnu::noinline]] void grow(size_t count) { characters_.resize(2 * (size_ + count)); }
+
   template <class Part>
   void add_one(const Part& part) {
     if constexpr (std::is_same_v<Part, char>) {

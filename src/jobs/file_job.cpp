@@ -145,6 +145,11 @@ void FileJob::require_same_input(std::span<const u8> bytes) {
     throw InvalidData(name() + ": it is not what rank 0 has read; all ranks need the same files");
 }
 
+void FileJob::require_same_input(const StringList& strings) {
+  require_same_input(strings.text.bytes());
+  require_same_input(strings.offset_bytes.bytes());
+}
+
 void FileJob::forward_set(const StringSet& set, Destination transform, const SetExtras& extras) {
   sort([&](Sorter& sorter) { sorter.state_->set_bwt(set, std::move(transform), extras, team); });
 }

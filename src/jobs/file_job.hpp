@@ -6,7 +6,8 @@
 #include <span>
 
 #include "bwt/forward_request.hpp"
-#include "io/reserved_output.hpp"
+#include "io/beside.hpp"
+#include "io/output_file.hpp"
 #include "jobs/stage_clock.hpp"
 #include "jobs/text_input.hpp"
 #include "warpwheel/error.hpp"
@@ -74,6 +75,7 @@ class FileJob {
   void forward_set(const StringSet& set, Destination transform, const SetExtras& extras);
   /// @throw InvalidData unless all ranks have made these bytes of their inputs
   void require_same_input(std::span<const std::uint8_t> bytes);
+  void require_same_input(const StringList& strings);
 
   /// How many blocks to hold at once.
   size_t blocks_per_chunk(size_t block_size) const;

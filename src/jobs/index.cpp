@@ -63,7 +63,8 @@ Index Index::build(std::span<const NamedSequence> records, const IndexOptions& f
   state->built = Mapping::anonymous(wwi::file_bytes(builder.sizes()));
   state->image = state->built.bytes();
   state->contents = wwi::contents_at(builder.sizes(), state->image.data());
-  builder.build(state->contents, [&](const ForwardRequest& request) {
+  const FileImage file{state->built.bytes()};
+  builder.build(state->contents, file, [&](const ForwardRequest& request) {
     Sorter sorter(builder.text_bytes(), options);
     u64 primary = 0;
     state->clock.include([&] {
@@ -73,7 +74,7 @@ Index Index::build(std::span<const NamedSequence> records, const IndexOptions& f
     state->clock.stage("encode");
     return primary;
   });
-  wwi::seal(state->contents, state->built.bytes(), state->pool);
+  wwi::seal(state->contents, file, state->pool);
   state->clock.stop();
   return Index(std::move(state));
 }

@@ -7,7 +7,6 @@
 #include "io/decompress.hpp"
 #include "io/quoting.hpp"
 #include "jobs/index_writers.hpp"
-#include "jobs/led_sorts.hpp"
 #include "jobs/placement.hpp"
 #include "jobs/sequences_file.hpp"
 
@@ -86,6 +85,7 @@ std::unique_ptr<IndexWriter> prepare_text(FileJob& job, std::span<const std::str
                                           const IndexOptions& format, IndexFiles& files,
                                           const Options& options) {
   const StringList texts = job.read_whole_files();
+  job.require_same_input(texts);
   std::vector<NamedSequence> records;
   for (size_t i = 0; i < inputs.size(); ++i) {
     records.push_back({inputs[i], texts[i]});
@@ -110,30 +110,28 @@ void warn_of_small_files(const std::string& prefix, const Options& options) {
 }  // namespace
 
 Stats index_file(const std::vector<std::string>& inputs, const std::string& prefix,
-                 const IndexFileOptions& wanted, const Options& options) {
+                 const IndexFileOptions& wanted, const Options& given) {
   IndexFileOptions format = wanted;
   require_valid(format, prefix);
-  OutputSet outputs(inputs, team_of(options));
-  FileJob job(inputs, options);
-  if (!job.team.leads()) {
-    serve_sorts(job);
-    return job.commit(outputs);
-  }
-  u64 longest = 0;
-  IndexFiles files(outputs, prefix, job.pool.size());
+  OutputSet outputs(inputs, team_of(given));
+  FileJob job(inputs, given);
+  Options options = given;
+  if (!job.team.leads()) options.on_warning = [](std::string_view) {};  // all have the same input
+  IndexFiles files(outputs, prefix, job.pool.size(), job.team);
   Writers writers;
   if (format.native_options.text) {
     writers.push_back(prepare_text(job, inputs, format.native_options, files, options));
-    longest = writers.front()->sorted_length();
-    job.start({longest}, 0, [] {});
+    job.start({writers.front()->sorted_length()}, 0, [] {});
   } else {
     Sequences sequences = job.read_sequences({.keeps_headers = true,
                                               .may_be_empty = inputs.size() > 1,
                                               .fasta = {.keeps_blank_lines = true}});
+    job.require_same_input(sequences.letters);
+    job.require_same_input(sequences.headers);
     const u64 letters = sequences.letters.text.size();
     format.bowtie2_options.large |= job.bytes_read > bowtie2::most_small_bytes;
-    longest = std::max(letters + sequences.letters.size(),
-                       format.bwa || format.bwa_mem2 ? 2 * letters : 0);
+    const u64 longest = std::max(letters + sequences.letters.size(),
+                                 format.bwa || format.bwa_mem2 ? 2 * letters : 0);
     job.start({longest}, 0, [&] {
       const Reference reference(std::move(sequences), job.records_after_file, job.pool);
       naming(job.name(),
@@ -142,10 +140,9 @@ Stats index_file(const std::vector<std::string>& inputs, const std::string& pref
   }
   for (; !writers.empty(); writers.pop_front()) {
     job.clock.stage("encode");
-    writers.front()->write(
-        [&](const ForwardRequest& request) { return lead_sort(job, request, longest); });
+    writers.front()->write([&](const ForwardRequest& request) { return job.forward(request); });
   }
-  dismiss_team(job);
+
   Stats stats = job.commit(outputs, [&] { files.wait(); });
   if (format.bowtie2 && format.bowtie2_options.large) warn_of_small_files(prefix, options);
   return stats;

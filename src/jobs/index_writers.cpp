@@ -11,6 +11,12 @@
 namespace warpwheel::detail {
 namespace {
 
+/// Ranks must meet in one order, so in a team the work is done when it is waited for.
+template <class Work>
+std::future<void> beside_unless_shared(const Team& team, Work work) {
+  return run_beside(std::move(work), team.is_alone());
+}
+
 class NativeWriter final : public IndexWriter {
  public:
   NativeWriter(std::span<const NamedSequence> records, const IndexOptions& format,
@@ -23,9 +29,10 @@ class NativeWriter final : public IndexWriter {
   u64 sorted_length() const override { return builder_.text_bytes(); }
 
   void write(const SortText& sort) override {
-    IndexContents contents = wwi::contents_at(builder_.sizes(), file_.bytes().data());
-    builder_.build(contents, sort);
-    wwi::seal(contents, file_.bytes(), pool_);
+    const FileImage file = file_.image();
+    IndexContents contents = wwi::contents_at(builder_.sizes(), file.bytes.data());
+    builder_.build(contents, file, sort);
+    wwi::seal(contents, file, pool_);
     file_.finish();
   }
 
@@ -39,7 +46,7 @@ class BwaWriter final : public IndexWriter {
  public:
   BwaWriter(const Reference& reference, const IndexFileOptions& format, IndexFiles& files,
             ThreadPool& pool)
-      : pool_(pool), mem2_layout_(2 * reference.length()) {
+      : pool_(pool), team_(files.team()), mem2_layout_(2 * reference.length()) {
     require_within_limits(reference);
     const u64 length = 2 * reference.length();
     if (format.bwa) {
@@ -59,16 +66,16 @@ class BwaWriter final : public IndexWriter {
   u64 sorted_length() const override { return text_.length(); }
 
   void write(const SortText& sort) override {
-    auto texts_written = run_beside([&] { write_texts(); });
-    const SortedBases sorted = sort_bases(text_, sampling(), sort);
+    auto texts_written = beside_unless_shared(team_, [&] { write_texts(); });
+    const SortedBases sorted = sort_bases(text_, sampling(), sort, team_);
     texts_written.get();
     if (bwt_ != nullptr) {
-      bwa::write_bwt(sorted, bwt_->bytes(), sa_->bytes(), pool_);
+      bwa::write_bwt(sorted, bwt_->image(), sa_->image(), pool_);
       bwt_->finish();
       sa_->finish();
     }
     if (mem2_ != nullptr) {
-      mem2_layout_.write_rest(sorted, mem2_->bytes(), pool_);
+      mem2_layout_.write_rest(sorted, mem2_->image(), pool_);
       mem2_->finish();
     }
   }
@@ -87,28 +94,26 @@ class BwaWriter final : public IndexWriter {
   }
 
   void write_texts() {
-    bwa::write_pac(text_, pac_->bytes(), pool_);
+    bwa::write_pac(text_, pac_->image(), pool_);
     pac_->finish();
     if (codes_ == nullptr) return;
-    bwa_mem2::write_codes(text_, codes_->bytes(), pool_);
+    bwa_mem2::write_codes(text_, codes_->image(), pool_);
     codes_->finish();
   }
 
   /// The rows of bwa's samples are among those of bwa-mem2's.
   RowSampling sampling() const {
     const u64 step = mem2_ != nullptr ? bwa_mem2::sample_step : bwa::sample_step;
-    const std::span<u8> sa = sa_ != nullptr ? sa_->bytes() : std::span<u8>();
-    const std::span<u8> mem2 = mem2_ != nullptr ? mem2_->bytes() : std::span<u8>();
+    const FileImage sa = sa_ != nullptr ? sa_->image() : FileImage();
+    const FileImage mem2 = mem2_ != nullptr ? mem2_->image() : FileImage();
     return {step, 0, [=, this](u64 number, std::span<const u64> positions) {
-              if (!mem2.empty()) mem2_layout_.store_samples(number, positions, mem2);
-              const u64 stride = bwa::sample_step / step;
-              for (u64 k = ceil_div(number, stride);
-                   !sa.empty() && k * stride < number + positions.size(); ++k)
-                bwa::store_sample(k, positions[k * stride - number], sa);
+              if (mem2_ != nullptr) mem2_layout_.store_samples(number, positions, mem2);
+              if (sa_ != nullptr) bwa::store_samples(step, number, positions, sa);
             }};
   }
 
   ThreadPool& pool_;
+  Team& team_;
   bwa_mem2::BwtFile mem2_layout_;
   PackedBases text_;
   ReservedOutput* pac_ = nullptr;
@@ -123,6 +128,7 @@ class Bowtie2Writer final : public IndexWriter {
   Bowtie2Writer(const Reference& reference, const Bowtie2IndexOptions& format, IndexFiles& files,
                 ThreadPool& pool)
       : pool_(pool),
+        team_(files.team()),
         layout_(reference),
         writer_(layout_, {format.large, format.offrate, format.ftab_chars}),
         text_(layout_.length) {
@@ -154,14 +160,14 @@ class Bowtie2Writer final : public IndexWriter {
       });
     }
     // The pool writes one file while the sorter works for the next.
-    auto written = run_beside([&] { write_bases(); });
+    auto written = beside_unless_shared(team_, [&] { write_bases(); });
     for (size_t i = 0; i < halves_.size(); ++i) {
       SortedBases sorted =
-          sort_bases(complements_[i], writer_.sampling(halves_[i].samples.bytes()), sort);
+          sort_bases(complements_[i], writer_.sampling(halves_[i].samples.image()), sort, team_);
       halves_[i].samples.finish();
       written.get();
-      written = run_beside([this, i, sorted = std::move(sorted)] {
-        writer_.write_ranks(complements_[i], sorted, i == 1, halves_[i].ranks.bytes(), pool_);
+      written = beside_unless_shared(team_, [this, i, sorted = std::move(sorted)] {
+        writer_.write_ranks(complements_[i], sorted, i == 1, halves_[i].ranks.image(), pool_);
         halves_[i].ranks.finish();
       });
     }
@@ -176,14 +182,16 @@ class Bowtie2Writer final : public IndexWriter {
 
   void write_bases() {
     if (bases_ == nullptr) return;
-    const std::span<u8> file = bases_->bytes();
-    for_ranges(pool_, file.size(), size_t{2} << 20, [&](size_t begin, size_t end) {
-      std::memcpy(&file[begin], &text_.bytes()[begin], end - begin);
-    });
+    const FileImage file = bases_->image();
+    OwnItems::equal_share(file, file.bytes, 1)
+        .fill(pool_, size_t{2} << 20, [&](size_t begin, size_t end) {
+          std::memcpy(&file.bytes[begin], &text_.bytes()[begin], end - begin);
+        });
     bases_->finish();
   }
 
   ThreadPool& pool_;
+  Team& team_;
   bowtie2::Layout layout_;
   bowtie2::Files writer_;
   PackedBases text_;

@@ -13,27 +13,29 @@ namespace warpwheel::detail {
 /// The outputs that share a prefix.
 class IndexFiles {
  public:
-  IndexFiles(OutputSet& outputs, std::string prefix, unsigned threads)
-      : outputs_(outputs), prefix_(std::move(prefix)), threads_(threads) {}
+  IndexFiles(OutputSet& outputs, std::string prefix, unsigned threads, Team& team)
+      : outputs_(outputs), prefix_(std::move(prefix)), threads_(threads), team_(team) {}
 
   OutputFile& open(const std::string& ending) { return *outputs_.open(prefix_ + ending); }
   ReservedOutput& reserve(const std::string& ending, size_t bytes) {
-    return reserved_.emplace_back(open(ending), bytes, threads_);
+    return reserved_.emplace_back(open(ending), bytes, threads_, team_);
   }
   /// Until they can be committed.
   void wait() {
     for (ReservedOutput& output : reserved_) output.wait();
   }
   const std::string& prefix() const { return prefix_; }
+  Team& team() const { return team_; }
 
  private:
   OutputSet& outputs_;
   std::string prefix_;
   unsigned threads_;
+  Team& team_;
   std::list<ReservedOutput> reserved_;
 };
 
-/// Making one does all that needs the input, but no sorter.
+/// Making one does all that needs the input, but no sorter. Every rank of a team has one.
 class IndexWriter {
  public:
   virtual ~IndexWriter() = default;

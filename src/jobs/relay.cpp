@@ -3,7 +3,7 @@
 namespace warpwheel::detail {
 
 Destination Relay::destination() {
-  if (team_.leads() || !target_.is_wanted()) return target_;
+  if (team_.leads()) return {.write = target_};
   return {.visit = [this](size_t offset, std::span<const u8> bytes) noexcept {
     try {
       std::vector<u8> copy(bytes.begin(), bytes.end());
@@ -15,16 +15,15 @@ Destination Relay::destination() {
   }};
 }
 
-void Relay::finish(ThreadPool& pool) {
+void Relay::finish() {
   if (has_failed_) throw std::bad_alloc();
-  for (unsigned sender = 1; sender < team_.size && target_.is_wanted(); ++sender)
-    finish_part(sender, pool);
+  for (unsigned sender = 1; sender < team_.size; ++sender) finish_part(sender);
 }
 
 // A part is a range without holes. It travels in rounds of whole entries.
-void Relay::finish_part(unsigned sender, ThreadPool& pool) {
+void Relay::finish_part(unsigned sender) {
   constexpr size_t round_bytes = size_t{64} << 20;
-  constexpr size_t grain = size_t{1} << 20;
+
   struct Round {
     size_t offset;
     size_t size;
@@ -42,18 +41,7 @@ void Relay::finish_part(unsigned sender, ThreadPool& pool) {
     if (round.size == 0) return;
     if (team_.leads()) bytes.resize(round.size);
     team_.pass(std::as_writable_bytes(std::span(bytes)), sender, 0);
-    if (!team_.leads()) continue;
-    if (target_.write) {
-      target_.write(bytes);
-      continue;
-    }
-    pool.run(ceil_div(round.size, grain), [&](size_t i, unsigned /*worker*/) {
-      const auto piece =
-          std::span<const u8>(bytes).subspan(i * grain, min_of(grain, round.size - i * grain));
-      const size_t offset = round.offset + i * grain;
-      target_.visit ? target_.visit(offset, piece)
-                    : void(std::ranges::copy(piece, target_.memory + offset));
-    });
+    if (team_.leads()) target_(bytes);
   }
 }
 

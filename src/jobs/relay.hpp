@@ -7,25 +7,24 @@
 #include <mutex>
 
 #include "backend/transfer.hpp"
-#include "io/thread_pool.hpp"
 
 namespace warpwheel::detail {
 
 class Relay {
  public:
   /// Only the leader's target is used.
-  Relay(Team& team, Destination target) : team_(team), target_(std::move(target)) {}
+  Relay(Team& team, Writer target) : team_(team), target_(std::move(target)) {}
 
   /// For this rank's sorter.
   Destination destination();
   /// After the sort, on all ranks.
-  void finish(ThreadPool& pool);
+  void finish();
 
  private:
-  void finish_part(unsigned sender, ThreadPool& pool);
+  void finish_part(unsigned sender);
 
   Team& team_;
-  Destination target_;
+  Writer target_;
   std::mutex mutex_;
   std::map<size_t, std::vector<u8>> pieces_;  // by offset
   std::atomic<bool> has_failed_ = false;

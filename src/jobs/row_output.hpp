@@ -2,6 +2,7 @@
 // be mapped, and is else written as it comes. Each rank of a team writes its own part of a file.
 #pragma once
 
+#include "io/shared_output.hpp"
 #include "jobs/file_job.hpp"
 #include "jobs/relay.hpp"
 
@@ -19,18 +20,12 @@ class RowOutput {
   Writer on_streamed;
 
  private:
-  void fill(size_t offset, std::span<const u8> bytes) noexcept;
-
   FileJob& job_;
   OutputFile& file_;
-  size_t bytes_;
 
   std::span<u8> mapped_;
-  OutputFile::Room shared_;
+  std::optional<SharedOutput> shared_;
   std::optional<Relay> relay_;
-  std::once_flag failed_;
-  std::exception_ptr failure_;
-  Mapping written_;
 };
 
 }  // namespace warpwheel::detail

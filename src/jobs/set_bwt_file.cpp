@@ -33,8 +33,7 @@ Stats set_bwt_file(const std::vector<std::string>& inputs, const std::string& ou
       sequences.letters.offsets(),
       {format.lines ? SetAlphabet::bytes : SetAlphabet::dna, format.order, format.both_strands}};
 
-  job.require_same_input(sequences.letters.text.bytes());
-  job.require_same_input(sequences.letters.offset_bytes.bytes());
+  job.require_same_input(sequences.letters);
   std::optional<RowOutput> plain;
   Buffer ends;
   job.start(Workload::of(set), set.rows(), [&] {
@@ -42,11 +41,11 @@ Stats set_bwt_file(const std::vector<std::string>& inputs, const std::string& ou
     if (ends_file != nullptr) job.touched(ends.extend(set.strings() * sizeof(SetEnd)));
   });
   FmdEncoder encoder(job.pool);
-  Relay to_encoder(job.team, {.write = [&](std::span<const u8> piece) { encoder.add(piece); }});
+  Relay to_encoder(job.team, [&](std::span<const u8> piece) { encoder.add(piece); });
   job.forward_set(set, plain ? plain->destination() : to_encoder.destination(),
                   {ends.as<SetEnd>()});
   job.clock.stage("write");
-  plain ? void(plain->finish()) : to_encoder.finish(job.pool);
+  plain ? void(plain->finish()) : to_encoder.finish();
   if (!job.team.leads()) return job.commit(outputs);
   format.fmd ? encoder.finish(file) : file.write(std::array<u8, 1>{'\n'});
   if (ends_file != nullptr) write_ends(ends.as<SetEnd>(), *ends_file, job.pool);

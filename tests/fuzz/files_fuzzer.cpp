@@ -55,7 +55,7 @@ void search_damaged_index(std::string_view edits, bool in_header) {
   damage(
       in_header ? std::span(reinterpret_cast<char*>(&shape), sizeof shape) : std::span<char>(file),
       edits);
-  detail::wwi::seal(contents, bytes, pool);
+  detail::wwi::seal(contents, {bytes}, pool);
   store("damaged.wwi", file);
   store("patterns", "GA\nCATGG\n");
   locate_file("damaged", "patterns", "/dev/null", {{.mismatches = 1}}, one_thread);

@@ -101,6 +101,12 @@ class Ranks(ProgramTest):
             self.assertIn(message, result.stderr)
             self.assertEqual(self.snapshot(), before)
 
+    def test_an_index_is_not_written_to_a_device(self):
+        os.symlink("/dev/null", "out.wwi")
+        result = self.launch("-np", 2, PROGRAM, "index", "ref.fa", "-o", "out", *DEVICE)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn(b"out.wwi: several ranks can write an index only to a", result.stderr)
+
 
 class WithoutMpi(ProgramTest):
     def test_a_launcher_is_refused_unless_the_jobs_are_separate(self):

@@ -1,0 +1,89 @@
+// How the ranks of a team divide the arrays of an index. One rank alone takes all of each.
+#pragma once
+
+#include <vector>
+
+#include "backend/host_loops.hpp"
+#include "io/file_image.hpp"
+#include "io/team_values.hpp"
+
+namespace warpwheel::detail {
+
+/// A rank's range of rows or items. Those of all ranks cover them once.
+struct Share {
+  u64 begin;
+  u64 end;
+
+  static Share equal(const Team& team, u64 count) {
+    return {share_begin(team, team.rank, count), share_begin(team, team.rank + 1, count)};
+  }
+  /// Each rank has `count` of the total, after those of the earlier ranks.
+  static Share in_turn(Team& team, u64 count, u64 total) {
+    const std::vector<u64> starts = starts_of_all(team, count);
+    return {starts[team.rank], team.rank + 1 == team.size ? total : starts[team.rank + 1]};
+  }
+
+  u64 size() const { return end - begin; }
+  /// The blocks that start within these rows. Any that start past all `rows` go with the last row.
+  Share blocks(u64 block_rows, u64 rows, u64 count) const {
+    const auto from = [&](u64 row) {
+      return row == rows ? count : min_of(count, ceil_div(row, block_rows));
+    };
+    return {from(begin), from(end)};
+  }
+};
+
+/// The items of an array in a file that this rank fills. The array may end within the last.
+struct OwnItems {
+  FileImage image;
+  std::span<u8> array;
+  size_t item_bytes;
+  Share own;
+
+  static OwnItems equal_share(const FileImage& image, std::span<u8> array, size_t item_bytes) {
+    return {image, array, item_bytes,
+            Share::equal(image.team(), ceil_div(array.size(), item_bytes))};
+  }
+
+  /// Has body(begin, end) fill them, `grain` at a time on all threads.
+  template <class Body>
+  void fill(ThreadPool& pool, size_t grain, const Body& body) const {
+    const auto offset = [&](size_t item) { return min_of(array.size(), item * item_bytes); };
+    pool.run(ceil_div<u64>(own.size(), grain), [&](size_t piece, unsigned /*worker*/) {
+      const size_t begin = own.begin + piece * grain;
+      const size_t end = min_of<size_t>(own.end, begin + grain);
+      run_tuned([&] { body(begin, end); });
+      image.publish(array.first(offset(end)).subspan(offset(begin)));
+    });
+  }
+};
+
+/// Each rank has set bits in its own words, of which the outermost may be its neighbour's too.
+/// Afterwards it also has the others' bits in the 15 words to either side.
+inline void share_edges(Team& team, std::span<u64> words, Share own) {
+  struct Edge {
+    u64 first;
+    std::array<u64, 16> words;
+  };
+  if (team.is_alone()) return;
+  for (const u64 first : {own.begin, own.end - min_of<u64>(own.end, 16)}) {
+    const auto count_from = [&](u64 word) { return min_of<u64>(16, words.size() - word); };
+    Edge edge{first, {}};
+    std::copy_n(words.data() + first, count_from(first), edge.words.begin());
+    for (const Edge& other : values_of_all(team, edge)) {
+      for (u64 i = 0; i < count_from(other.first); ++i) words[other.first + i] |= other.words[i];
+    }
+  }
+}
+
+/// All ranks get the first `most` of each rank's own items.
+template <class T>
+void share_fronts(Team& team, std::span<T> items, Share own, u64 most) {
+  for (unsigned owner = 0; owner < team.size; ++owner) {
+    const Share other = value_from(team, owner, own);
+    team.broadcast(std::as_writable_bytes(items.subspan(other.begin, min_of(most, other.size()))),
+                   owner);
+  }
+}
+
+}  // namespace warpwheel::detail

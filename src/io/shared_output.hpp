@@ -1,0 +1,37 @@
+// Bytes of the leader's file, of which each rank of a team writes its own parts in place.
+#pragma once
+
+#include <mutex>
+
+#include "io/output_file.hpp"
+
+namespace warpwheel::detail {
+
+class SharedOutput {
+ public:
+  /// Of the file's next `bytes` bytes. All ranks call this and `gather` together.
+  SharedOutput(OutputFile& file, size_t bytes, Team& team)
+      : file_(file), team_(team), bytes_(bytes), room_(file.share_next(bytes, team)) {}
+
+  /// A stream cannot be shared.
+  bool is_possible() const { return room_.file != nullptr; }
+  Team& team() const { return team_; }
+
+  /// Takes the page faults of about this rank's part now.
+  void touch_own_share(ThreadPool& pool) const;
+  /// From any thread. A failure is thrown by `gather`.
+  void fill(size_t offset, std::span<const std::uint8_t> bytes) noexcept;
+  /// What all have written so far, until the next call. @throw FileError
+  std::span<const std::uint8_t> gather();
+
+ private:
+  OutputFile& file_;
+  Team& team_;
+  size_t bytes_;
+  OutputFile::Room room_;
+  std::once_flag failed_;
+  std::exception_ptr failure_;
+  Mapping gathered_;
+};
+
+}  // namespace warpwheel::detail
