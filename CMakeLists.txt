@@ -56,9 +56,9 @@ add_library(warpwheel STATIC
   src/formats/sam.cpp
   src/formats/sam_edits.cpp
   src/formats/wwi.cpp
-  src/io/compress.cpp
   src/io/decompress.cpp
   src/io/descriptor.cpp
+  src/io/gzip_output.cpp
   src/io/host.cpp
   src/io/input_file.cpp
   src/io/mapping.cpp

@@ -1,23 +1,50 @@
 #include "align/read_batch.hpp"
 
+#include <fmt/format.h>
+
+#include "backend/host_loops.hpp"
 #include "formats/checksum.hpp"
-#include "text/packed_bases.hpp"
+#include "text/byte_lanes.hpp"
 
 namespace warpwheel::detail {
 namespace {
 
-/// Returns the number of N.
-template <class QualityAt>
-u32 encode_bases(std::string_view letters, u8* __restrict target, QualityAt quality_at) {
-  u16 ns = 0;
-  for (size_t i = 0; i < letters.size(); ++i) {
-    const auto letter = static_cast<u8>(letters[i]);
-    const u8 known = min_of<u8>(quality_at(i), ReadBase::best_quality) << 2 | base_codes(letter);
-    const u8 mask = -static_cast<u8>(is_base(letter));
-    target[i] = (known & mask) | (ReadBase::unknown & ~mask);
-    ns += ~mask & 1;
+/// Of 16 letters or more, whose qualities may be null. Returns whether all are bases.
+bool encode_lanes(const char* letters, const char* qualities, size_t length, u8 lowest_quality,
+                  u8* target) {
+  const ByteLanes best = lanes_of(ReadBase::best_quality);
+  ByteLanes all_known = lanes_of(0xFF);
+  for_lanes(length, [&](size_t first) {
+    const ByteLanes own = load_lanes(letters + first);
+    const ByteLanes is_known = lanes_with_bases(own);
+    const ByteLanes quality =
+        qualities == nullptr ? best : load_lanes(qualities + first) - lowest_quality;
+    const ByteLanes known = (quality < best ? quality : best) << 2 | ((own >> 1 ^ own >> 2) & 3);
+    store_lanes(target + first, (known & is_known) | (lanes_of(ReadBase::unknown) & ~is_known));
+    all_known &= is_known;
+  });
+  return are_all_set(all_known);
+}
+
+/// Fills the read's room, with zeros after its bases. Returns the number of N.
+u32 encode_bases(const Read& read, u8 lowest_quality, u8* target) {
+  const size_t length = read.letters.size();
+  if (length % 32 != 0) std::memset(target + length / 32 * 32, 0, 32);
+  if (length < byte_lanes) {
+    std::array<char, byte_lanes> letters{};
+    std::array<char, byte_lanes> qualities{};
+    std::array<u8, byte_lanes> bases{};
+    std::ranges::copy(read.letters, letters.begin());
+    std::ranges::copy(read.qualities, qualities.begin());
+    encode_lanes(letters.data(), read.qualities.empty() ? nullptr : qualities.data(), byte_lanes,
+                 lowest_quality, bases.data());
+    std::copy_n(bases.begin(), length, target);
+  } else if (encode_lanes(read.letters.data(),
+                          read.qualities.empty() ? nullptr : read.qualities.data(), length,
+                          lowest_quality, target)) {
+    return 0;
   }
-  return ns;
+  return std::count(target, target + length, ReadBase::unknown);
 }
 
 u64 hash_of(std::string_view text, u64 seed) {
@@ -26,23 +53,28 @@ u64 hash_of(std::string_view text, u64 seed) {
 
 }  // namespace
 
+std::string too_long(size_t length) {
+  return fmt::format("it has {} bases, and the limit is {}", length, max_read_length);
+}
+
+std::string unequal_lengths(const Read& read) {
+  return fmt::format("it has {} bases but {} qualities", read.letters.size(),
+                     read.qualities.size());
+}
+
 void ReadBatch::encode(const AlignPolicy& policy, ThreadPool& pool) {
   infos.resize(reads.size());
   size_t total = 0;
   for (size_t r = 0; r < reads.size(); ++r)
     infos[r].first_base =
         std::exchange(total, total + ceil_div<size_t>(reads[r].letters.size(), 32) * 32);
+  bases.shrink_to(0);
   u8* const all = bases.extend(total).data();
   for_ranges(pool, reads.size(), 2048, [&](size_t begin, size_t end) {
     for (size_t r = begin; r < end; ++r) {
       const Read& read = reads[r];
       const u32 first = infos[r].first_base;
-      const u32 ns = read.qualities.empty()
-                         ? encode_bases(read.letters, all + first,
-                                        [](size_t) { return ReadBase::best_quality; })
-                         : encode_bases(read.letters, all + first,
-                                        [q = read.qualities.data(), zero = lowest_quality](
-                                            size_t i) -> u8 { return q[i] - zero; });
+      const u32 ns = encode_bases(read, lowest_quality, all + first);
       infos[r] = policy.describe(read.letters.size(), ns, read.role);
       infos[r].first_base = first;
       infos[r].salt = hash_of({reinterpret_cast<const char*>(all + first), read.letters.size()},

@@ -18,6 +18,17 @@ struct Read {
   Role role;
 };
 
+inline bool are_qualities(std::string_view qualities, u8 lowest) {
+  u8 is_wrong = 0;
+  for (const u8 quality : qualities)
+    is_wrong |= static_cast<u8>((quality < lowest) | (quality > '~'));
+  return is_wrong == 0;
+}
+
+/// Causes for refusing a read.
+std::string too_long(size_t length);
+std::string unequal_lengths(const Read& read);
+
 struct ReadBatch {
   enum class Kind { fastq, fasta, line };
 

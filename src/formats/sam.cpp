@@ -78,7 +78,8 @@ class SamFormat::Writer {
     add_own_reports(other, report(leader, 0));
   }
 
-  void prefetch_reference(size_t i) const {
+  // GCC drops a call that only prefetches, unless it is inlined.
+  WW_INLINE void prefetch_reference(size_t i) const {
     if (const Report* const first = i < part_.size() ? report(i, 0) : nullptr) {
       prefetch(&index_.bases[first->alignment.begin() / 32]);
       prefetch(&index_.bases[first->alignment.end() / 32]);

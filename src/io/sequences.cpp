@@ -4,25 +4,24 @@
 
 namespace warpwheel::detail {
 
-StringList StringList::split_off(size_t count) {
-  StringList rest;
+void StringList::split_off(size_t count, StringList& rest) {
+  rest.clear();
   const std::uint64_t kept = offsets()[count];
   rest.text.append(text.bytes().subspan(kept));
   rest.offset_bytes.append(offset_bytes.bytes().subspan((count + 1) * sizeof(std::uint64_t)));
   for (std::uint64_t& offset : rest.offsets().subspan(1)) offset -= kept;
   text.shrink_to(kept);
   offset_bytes.shrink_to((count + 1) * sizeof(std::uint64_t));
-  return rest;
 }
 
-Sequences Sequences::split_off(size_t records) {
-  Sequences rest;
-  rest.letters = letters.split_off(records);
-  if (headers.size() != 0) rest.headers = headers.split_off(records);
-  if (qualities.size() == 0) return rest;
-  rest.qualities.append(qualities.bytes().subspan(letters.text.size()));
-  qualities.shrink_to(letters.text.size());
-  return rest;
+void Sequences::take_front(size_t records, Sequences& taken) {
+  std::swap(*this, taken);
+  taken.letters.split_off(records, letters);
+  taken.headers.split_off(std::min(records, taken.headers.size()), headers);
+  qualities.shrink_to(0);
+  if (taken.qualities.size() == 0) return;
+  qualities.append(taken.qualities.bytes().subspan(taken.letters.text.size()));
+  taken.qualities.shrink_to(taken.letters.text.size());
 }
 
 void Sequences::remove_blanks(ThreadPool& pool) {

@@ -33,8 +33,8 @@ class StringList {
     std::ranges::fill(offset_bytes.extend(sizeof(std::uint64_t)), 0);
   }
 
-  /// Keeps `count` strings, and returns a copy of the rest.
-  StringList split_off(size_t count);
+  /// Keeps `count` strings, and makes `rest` a copy of the others.
+  void split_off(size_t count, StringList& rest);
 
   Buffer text;
   Buffer offset_bytes;
@@ -45,8 +45,9 @@ struct Sequences {
   StringList headers;  // empty unless they are kept
   Buffer qualities;    // at the letters' offsets; empty unless they are kept, and for FASTA
 
-  /// Keeps the first records, and returns a copy of the rest, which a reader can go on with.
-  Sequences split_off(size_t records);
+  /// Hands the first records to `taken`, whose memory then holds the rest, which a reader can go on
+  /// with.
+  void take_front(size_t records, Sequences& taken);
   /// Of white space within the letters. There are no qualities.
   void remove_blanks(ThreadPool& pool);
   /// A header up to its first white space.

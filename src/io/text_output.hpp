@@ -1,6 +1,7 @@
 // Lines of text that are made on all threads and written in order.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <functional>
@@ -23,7 +24,9 @@ class TextBuffer {
   /// Characters, strings and whole numbers.
   template <class... Parts>
   void add(const Parts&... parts) {
-    (add_one(parts), ...);
+    char* next = room((most_characters(parts) + ...));
+    ((next = put(next, parts)), ...);
+    advance_to(next);
   }
 
   void clear() { size_ = 0; }
@@ -36,20 +39,30 @@ class TextBuffer {
   }
 
  private:
+  static constexpr size_t longest_number = 20;
+
   [[gnu::noinline]] void grow(size_t count) { characters_.resize(2 * (size_ + count)); }
 
   template <class Part>
-  void add_one(const Part& part) {
+  static size_t most_characters(const Part& part) {
+    if constexpr (std::is_integral_v<Part>) {
+      return longest_number;
+    } else {
+      return std::string_view(part).size();
+    }
+  }
+
+  template <class Part>
+  static char* put(char* next, const Part& part) {
     if constexpr (std::is_same_v<Part, char>) {
-      *room(1) = part;
-      ++size_;
+      *next = part;
+      return next + 1;
     } else if constexpr (std::is_integral_v<Part>) {
-      constexpr size_t longest = 20;
-      char* const next = room(longest);
-      advance_to(std::to_chars(next, next + longest, part).ptr);
-    } else if (const std::string_view text = part; !text.empty()) {
-      std::memcpy(room(text.size()), text.data(), text.size());
-      size_ += text.size();
+      if (static_cast<std::uint64_t>(part) >= 10)
+        return std::to_chars(next, next + longest_number, part).ptr;
+      return put(next, static_cast<char>('0' + part));
+    } else {
+      return std::ranges::copy(std::string_view(part), next).out;
     }
   }
 

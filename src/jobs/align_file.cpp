@@ -1,8 +1,9 @@
-// align, from files to SAM. While one batch is aligned, the next is read and the last is written.
+// align, from files to SAM.
 #include "formats/align_summary.hpp"
 #include "io/host.hpp"
 #include "jobs/align_index.hpp"
 #include "jobs/batch_aligner.hpp"
+#include "jobs/batch_stages.hpp"
 #include "jobs/file_job.hpp"
 #include "jobs/index_state.hpp"
 #include "jobs/read_copies.hpp"
@@ -62,44 +63,37 @@ class AlignJob {
       warn(options_, "no end-to-end score is above 0, so a higher --score-min counts as 0");
     gpu_start_.expect(std::max(known_bytes(read_paths_) * symbols_per_base / 3,
                                known_bytes(index_source_.paths()) / 4));
-    auto next = read_next();
+    // Whatever the stages use comes before them, so that it outlives them.
+    std::optional<Index> index;
+    std::optional<SamFormat> sam;
+    std::optional<TextOutput> text;
+    BatchStages<ReadBatch> stages([this] { return read(); }, reading_pool_.size(), clock_);
     clock_.stage("load index");
-    const Index index = index_source_.open(options_, writing_pool_);
-    const IndexContents& contents = contents_of(index);
+    const IndexContents& contents =
+        contents_of(index.emplace(index_source_.open(options_, writing_pool_)));
     std::vector<NamedSequence> names(contents.records());
     for (size_t r = 0; r < names.size(); ++r) names[r].name = contents.name(r);
     warn_of_duplicates(names, options_);
-    const SamFormat sam(contents, policy_, format_.sam);
-    TextOutput text = start_output(sam);
-    std::future<void> written;
-    for (;;) {
-      clock_.stage("read");
-      const std::shared_ptr<const ReadBatch> batch = next.get();
-      if (!batch) break;
-      next = read_next();
+    text.emplace(start_output(sam.emplace(contents, policy_, format_.sam)));
+    Recycler<AlignedReads> results;
+    while (const std::shared_ptr<const ReadBatch> batch = stages.next()) {
       for (size_t first = 0, count = 0; first < batch->reads.size(); first += count) {
-        const auto aligned = std::make_shared<AlignedReads>();
+        const std::shared_ptr<AlignedReads> aligned = results.take();
         count = align_some(contents, *batch, first, *aligned);
-        clock_.stage("write");
-        if (written.valid()) written.get();
-        written = beside_unless_alone(writing_pool_, [&, batch, first, aligned] {
-          write({*batch, first, *aligned}, sam, text);
-        });
+        stages.write([&, batch, first, aligned] { write({*batch, first, *aligned}, *sam, *text); });
       }
     }
     clock_.stage("write");
     device_.reset();
-    if (written.valid()) written.get();
+    stages.finish_writing();
     return finish();
   }
 
  private:
-  std::future<std::shared_ptr<const ReadBatch>> read_next() {
-    return beside_unless_alone(reading_pool_, [this]() -> std::shared_ptr<const ReadBatch> {
-      const std::shared_ptr<ReadBatch> batch = input_.read(batch_bases_);
-      if (batch) batch->encode(policy_, reading_pool_);
-      return batch;
-    });
+  std::shared_ptr<ReadBatch> read() {
+    std::shared_ptr<ReadBatch> batch = input_.read(batch_bases_);
+    if (batch) batch->encode(policy_, reading_pool_);
+    return batch;
   }
 
   TextOutput start_output(const SamFormat& sam) {
@@ -147,6 +141,7 @@ class AlignJob {
 
   Stats finish() {
     if (encoder_) encoder_->finish();
+    copies_.finish();
     outputs_.commit();
     clock_.stop();
     if (format_.checksums) {

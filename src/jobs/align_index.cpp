@@ -6,6 +6,7 @@
 
 #include "formats/bowtie2_reference.hpp"
 #include "formats/wwi.hpp"
+#include "io/decompress.hpp"
 #include "io/quoting.hpp"
 #include "jobs/index_state.hpp"
 #include "jobs/sequences_file.hpp"
@@ -24,6 +25,21 @@ bool is_file(const std::string& path) {
 
 bool names_an_index(const std::string& name) {
   return is_file(name) || is_file(name + ".wwi") || bowtie2::find_ending(name);
+}
+
+/// What to load, if `name` means a native index. Only sequences take precedence over NAME.wwi.
+std::optional<std::string> native_path(const std::string& name) {
+  if (!is_file(name)) return name;
+  std::error_code error;
+  if (!fs::is_regular_file(name, error)) return std::nullopt;
+  InputFile file(name);
+  const std::span<const u8> start = file.peek(8);
+  if (wwi::starts_like_index(start)) return name;
+  const bool may_be_sequences = starts_like_gzip(start) || starts_like_zstd(start) ||
+                                as_text(start).starts_with(byte_order_mark) ||
+                                as_text(start).find_first_of(">@ \t\r\n") == 0;
+  if (may_be_sequences || !is_file(name + ".wwi")) return std::nullopt;
+  return name + ".wwi";
 }
 
 bool holds(const IndexContents& index, std::span<const NamedSequence> records, ThreadPool& pool) {
@@ -62,10 +78,9 @@ IndexSource::IndexSource(const std::string& name) : name_(name) {
         printable(name) +
         ": it is neither the prefix of a .wwi, .1.bt2 or .1.bt2l file, nor a FASTA file");
   bowtie2_ending_ = bowtie2::find_ending(name_);
-  std::error_code error;
-  is_native_ =
-      !bowtie2_ending_ && (!is_file(name_) || (fs::is_regular_file(name_, error) &&
-                                               wwi::starts_like_index(InputFile(name_).peek(8))));
+  const std::optional<std::string> native = bowtie2_ending_ ? std::nullopt : native_path(name_);
+  is_native_ = native.has_value();
+  name_ = native.value_or(name_);
   fs::path stem = name_;
   for (int endings = 0; endings < (bowtie2_ending_ || is_native_ ? 1 : 3);
        ++endings, stem.replace_extension()) {

@@ -68,18 +68,14 @@ Read checked_read(const SequencingRead& given, u64 number, Role role) {
     throw InvalidData(
         fmt::format("{} {}: {}", role == Role::second_mate ? "mate" : "read", number, cause));
   };
-  if (given.letters.size() > max_read_length)
-    refuse(
-        fmt::format("it has {} bases, and the limit is {}", given.letters.size(), max_read_length));
-  if (!given.qualities.empty() && given.qualities.size() != given.letters.size())
-    refuse(fmt::format("it has {} bases but {} qualities", given.letters.size(),
-                       given.qualities.size()));
-  if (std::ranges::any_of(given.qualities,
-                          [](u8 quality) { return quality < '!' || quality > '~'; }))
-    refuse("its qualities are not Phred+33");
+  const Read read{given.name, given.letters, given.qualities, {}, number, role};
+  if (read.letters.size() > max_read_length) refuse(too_long(read.letters.size()));
+  if (!read.qualities.empty() && read.qualities.size() != read.letters.size())
+    refuse(unequal_lengths(read));
+  if (!are_qualities(read.qualities, '!')) refuse("its qualities are not Phred+33");
   if (given.name.find_first_of("\r\n") != std::string_view::npos)
     refuse("its name holds a line end");
-  return {given.name, given.letters, given.qualities, {}, number, role};
+  return read;
 }
 
 }  // namespace

@@ -30,12 +30,6 @@ inline Team& team_of(const Options& options) {
   return options.team != nullptr ? *options.team : Team::alone();
 }
 
-/// Starts a stage of a pipeline. With one thread the stages take turns, each when it is waited for.
-template <class Work>
-std::future<std::invoke_result_t<Work>> beside_unless_alone(const ThreadPool& pool, Work work) {
-  return run_beside(std::move(work), pool.size() != 1);
-}
-
 /// Starts a GPU beside the reading of the input, once that is known to be long enough for one.
 class EarlyGpuStart {
  public:

@@ -1,4 +1,4 @@
-// mummer, from files to text. While one batch is sorted, the next is read and the last is written.
+// mummer, from files to text.
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -7,6 +7,7 @@
 #include "formats/match_lines.hpp"
 #include "io/host.hpp"
 #include "io/quoting.hpp"
+#include "jobs/batch_stages.hpp"
 #include "jobs/file_job.hpp"
 #include "jobs/match_finder.hpp"
 #include "jobs/query_reader.hpp"
@@ -59,16 +60,14 @@ class MummerJob {
                              reference_->records.size());
     const u64 batch_symbols = match_batch_symbols(reference_length, options_);
     QueryReader queries({inputs_.begin() + 1, inputs_.end()}, reading_pool_);
-    const auto read_next = [&] {
-      return beside_unless_alone(sorting_pool_, [&] {
-        const Clock::time_point start = Clock::now();
-        auto batch =
-            queries.read(batch_symbols / (format_.matching.strands == Strands::both ? 2 : 1));
-        reading_seconds_ += seconds_since(start);
-        return batch;
-      });
+    const auto read_batch = [&] {
+      const Clock::time_point start = Clock::now();
+      auto batch =
+          queries.read(batch_symbols / (format_.matching.strands == Strands::both ? 2 : 1));
+      reading_seconds_ += seconds_since(start);
+      return batch;
     };
-    auto next = read_next();
+    BatchStages<RecordBatch> stages(read_batch, sorting_pool_.size(), clock_);
     clock_.stage("encode");
     finder_.emplace(reference_->records, format_.matching, batch_symbols, options_, sorting_pool_,
                     clock_);
@@ -76,18 +75,11 @@ class MummerJob {
     if (plot_file_ != nullptr)
       plot_.emplace(reference_->records, title_of({inputs_.data(), 1}),
                     title_of(std::span(inputs_).subspan(1)));
-    std::future<void> written;
-    for (;;) {
-      clock_.stage("read");
-      const std::shared_ptr<RecordBatch> batch = next.get();
-      if (!batch) break;
-      next = read_next();
-      match(batch, written);
-    }
+    while (const std::shared_ptr<RecordBatch> batch = stages.next()) match(batch, stages);
     clock_.stage("write");
     finder_->describe(stats_);
     finder_->release_device();
-    if (written.valid()) written.get();
+    stages.finish_writing();
     if (plot_) plot_file_->write(bytes_of_text(plot_->svg()));
     if (times_file_ != nullptr) times_file_->write(bytes_of_text(mummergpu_times()));
     outputs_.commit();
@@ -102,7 +94,7 @@ class MummerJob {
                        printable(first.name), first.letters.size());
   }
 
-  void match(const std::shared_ptr<RecordBatch>& queries, std::future<void>& written) {
+  void match(const std::shared_ptr<RecordBatch>& queries, BatchStages<RecordBatch>& stages) {
     query_count_ += queries->records.size();
     stats_.length += queries->sequences.letters.text.size();
     for (u64 first = 0, query = 0; query < queries->records.size();) {
@@ -111,10 +103,7 @@ class MummerJob {
       }));
       first = batch->strands.end();
       query = batch->strands.query_of(first);
-      clock_.stage("write");
-      if (written.valid()) written.get();
-      written = beside_unless_alone(sorting_pool_,
-                                    [this, queries, batch] { write(queries->records, *batch); });
+      stages.write([this, queries, batch] { write(queries->records, *batch); });
     }
   }
 

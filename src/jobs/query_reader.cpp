@@ -48,8 +48,7 @@ std::shared_ptr<RecordBatch> QueryReader::read(u64 symbols,
   const size_t count =
       1 + last_where(whole, [&](size_t last) { return symbols_of(last + 1) <= symbols; });
   auto batch = std::make_shared<RecordBatch>();
-  std::swap(batch->sequences, pending_);
-  pending_ = batch->sequences.split_off(count);
+  pending_.take_front(count, batch->sequences);
   batch->sequences.remove_blanks(pool_);
   batch->records.resize(count);
   for_ranges(pool_, count, 16384, [&](size_t begin, size_t end) {

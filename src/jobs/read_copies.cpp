@@ -1,8 +1,5 @@
 #include "jobs/read_copies.hpp"
 
-#include "io/byte_source.hpp"
-#include "io/compress.hpp"
-
 namespace warpwheel::detail {
 namespace {
 
@@ -38,9 +35,13 @@ ReadCopies::ReadCopies(const AlignFileOptions& format, OutputSet& outputs, Threa
     OutputFile& file = *outputs.open(
         role == Role::single ? copy.path
                              : path_of_mate(copy.path, role == Role::first_mate ? '1' : '2'));
-    // So that a file without reads is still gzip.
-    if (copy.gzip) file.hold(bytes_of_text(gzip_member({})));
-    copies_.push_back({TextOutput(file, pool), role, has_succeeded, copy.gzip});
+    auto gzip = copy.gzip ? std::make_unique<GzipOutput>(file, pool) : nullptr;
+    const auto write = [&file, through = gzip.get()](std::span<const u8> bytes) {
+      if (through == nullptr) return file.write_or_set_aside(bytes);
+      through->add(bytes);
+      return OutputFile::Room();
+    };
+    copies_.push_back({std::move(gzip), TextOutput(write, pool), role, has_succeeded});
   };
   add(format.unaligned, Role::single, false);
   add(format.aligned, Role::single, true);
@@ -64,9 +65,15 @@ void ReadCopies::write(const AlignedPart& part) {
               add_original(part.read(i), part.batch.kinds[copy.role == Role::second_mate ? 1 : 0],
                            text);
           }
-          if (copy.gzip && !text.bytes().empty()) text.assign(gzip_member(text.bytes()));
         },
         4096);
+    if (copy.gzip) copy.gzip->flush();
+  }
+}
+
+void ReadCopies::finish() {
+  for (Copy& copy : copies_) {
+    if (copy.gzip) copy.gzip->finish();
   }
 }
 

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "formats/sam.hpp"
+#include "io/gzip_output.hpp"
 
 namespace warpwheel::detail {
 
@@ -14,13 +15,14 @@ class ReadCopies {
 
   bool is_wanted() const { return !copies_.empty(); }
   void write(const AlignedPart& part);
+  void finish();
 
  private:
   struct Copy {
+    std::unique_ptr<GzipOutput> gzip;  // if `output` leads through it
     TextOutput output;
     Role role;
     bool has_succeeded;  // aligned, or for mates concordant
-    bool gzip;
   };
 
   std::list<Copy> copies_;

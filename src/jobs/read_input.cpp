@@ -78,11 +78,9 @@ class ReadInput::Stream {
     if (has_ended_ && file_) file_->require_unchanged();
   }
 
-  Sequences take(size_t count) {
-    Sequences taken = std::move(pending_);
-    pending_ = taken.split_off(count);
+  void take(size_t count, Sequences& taken) {
+    pending_.take_front(count, taken);
     earlier_ += std::exchange(last_taken_, count);
-    return taken;
   }
 
   /// `record` counts from the first of those last taken.
@@ -155,11 +153,7 @@ void ReadInput::check_and_trim(Read& read, size_t stream, size_t record) const {
   const auto refuse = [&](std::string_view cause) {
     streams_[stream]->refuse(record, read.header, cause);
   };
-  const u8 zero = options_.phred64 ? '@' : '!';
-  u8 is_wrong = 0;
-  for (const u8 quality : read.qualities)
-    is_wrong |= static_cast<u8>((quality < zero) | (quality > '~'));
-  if (is_wrong != 0)
+  if (!are_qualities(read.qualities, options_.phred64 ? '@' : '!'))
     refuse(options_.phred64 ? "its qualities are not Phred+64; try without --phred64"
                             : "its qualities hold a blank, or a byte that is none");
   size_t begin = min_of<size_t>(options_.trim5, read.letters.size());
@@ -167,8 +161,7 @@ void ReadInput::check_and_trim(Read& read, size_t stream, size_t record) const {
   length -= min_of<size_t>(options_.trim3, length);
   if (length > options_.trim_to) begin += options_.trims_to_from_5 ? length - options_.trim_to : 0;
   length = min_of<size_t>(length, options_.trim_to);
-  if (length > max_read_length)
-    refuse(fmt::format("it has {} bases, and the limit is {}", length, max_read_length));
+  if (length > max_read_length) refuse(too_long(length));
   read.letters = read.letters.substr(begin, length);
   if (!read.qualities.empty()) read.qualities = read.qualities.substr(begin, length);
 }
@@ -234,9 +227,7 @@ void ReadInput::list_tabs(ReadBatch& batch, size_t count) const {
       read.original = whole;
       read.role = fields == 3 ? Role::single : mate == 0 ? Role::first_mate : Role::second_mate;
       if (read.letters.size() != read.qualities.size())
-        streams_[0]->refuse(record, "",
-                            fmt::format("it has {} bases but {} qualities", read.letters.size(),
-                                        read.qualities.size()));
+        streams_[0]->refuse(record, "", unequal_lengths(read));
       check_and_trim(read, 0, record);
       batch.reads.push_back(read);
     }
@@ -263,9 +254,10 @@ std::shared_ptr<ReadBatch> ReadInput::read(u64 bases) {
       streams_.clear();
       continue;
     }
-    auto batch = std::make_shared<ReadBatch>();
+    std::shared_ptr<ReadBatch> batch = batches_.take();
+    batch->reads.clear();
     batch->lowest_quality = options_.phred64 ? '@' : '!';
-    for (size_t s = 0; s < streams_.size(); ++s) batch->files[s] = streams_[s]->take(count);
+    for (size_t s = 0; s < streams_.size(); ++s) streams_[s]->take(count, batch->files[s]);
     batch->kinds = {streams_[0]->kind(), streams_.back()->kind()};
     source_->format == Format::tab5 || source_->format == Format::tab6
         ? list_tabs(*batch, count)

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "align/read_batch.hpp"
+#include "io/recycler.hpp"
 
 namespace warpwheel::detail {
 
@@ -36,6 +37,7 @@ class ReadInput {
   ThreadPool& pool_;
   const ReadSource* source_ = nullptr;
   std::vector<std::unique_ptr<Stream>> streams_;
+  Recycler<ReadBatch> batches_;
   u64 fragments_ = 0;  // skipped ones included
   u64 reads_ = 0;
 };

@@ -41,7 +41,7 @@ class PatternReader {
   bool read_batch() {
     constexpr size_t batch_bytes = size_t{48} << 20;
     if (has_ended_) return false;
-    batch_ = batch_.split_off(count_);
+    batch_.take_front(count_, answered_);
     const u64 enough = reader_.bytes_read() + batch_bytes;
     while (!has_ended_ && (reader_.bytes_read() < enough || batch_.letters.size() < 2))
       has_ended_ = !reader_.read_some(batch_);
@@ -120,6 +120,7 @@ class PatternReader {
   bool is_text_;
   SequenceReader reader_;
   Sequences batch_;
+  Sequences answered_;  // kept for its memory
   size_t count_ = 0;
   u64 lines_ = 0;
   bool has_ended_ = false;

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "text/byte_lanes.hpp"
 #include "text/packed_bases.hpp"
 #include "warpwheel/error.hpp"
 
@@ -24,31 +25,44 @@ bool is_all_bases(std::string_view text) {
   return all != 0;
 }
 
-/// Returns how many of the codes are below `letters`. Bases need no table, and so go many at a
-/// time.
+/// Bases need no table. Returns false if the text holds anything else, or is too short.
+bool translate_bases(std::string_view text, bool backwards, const Array<u8, 256>& codes,
+                     u8* target) {
+  if (text.size() < byte_lanes) return false;
+  const std::array of_base{lanes_of(codes['a']), lanes_of(codes['c']), lanes_of(codes['g']),
+                           lanes_of(codes['t'])};
+  ByteLanes all_known = lanes_of(0xFF);
+  for_lanes(text.size(), [&](size_t first) {
+    const ByteLanes own = backwards
+                              ? reversed_lanes(load_lanes(&text[text.size() - byte_lanes - first]))
+                              : load_lanes(&text[first]);
+    all_known &= lanes_with_bases(own);
+    store_lanes(target + first,
+                (lanes_with(own, 'a') & of_base[0]) | (lanes_with(own, 'c') & of_base[1]) |
+                    (lanes_with(own, 'g') & of_base[2]) | (lanes_with(own, 't') & of_base[3]));
+  });
+  return are_all_set(all_known);
+}
+
+/// Returns how many of the codes are below `letters`.
 u64 translate(std::string_view source, bool backwards, const Array<u8, 256>& codes, u8 letters,
               u8* target) {
   constexpr size_t block = 4096;
   u64 total = 0;
+  const bool bases_are_letters =
+      std::max({codes['a'], codes['c'], codes['g'], codes['t']}) < letters;
   for (size_t done = 0; done < source.size(); done += block) {
     const size_t size = min_of(block, source.size() - done);
     const std::string_view text =
         source.substr(backwards ? source.size() - done - size : done, size);
     const std::span<u8> own(target + done, size);
-    const auto convert = [&](auto code_of) {
-      backwards ? std::transform(text.rbegin(), text.rend(), own.begin(), code_of)
-                : std::transform(text.begin(), text.end(), own.begin(), code_of);
-    };
-    if (is_all_bases(text)) {
-      convert([a = codes['a'], c = codes['c'], g = codes['g'], t = codes['t']](u8 letter) -> u8 {
-        const auto where = [lower = static_cast<u8>(letter | 0x20)](u8 base) {
-          return static_cast<u8>(-static_cast<u8>(lower == base));
-        };
-        return (where('a') & a) | (where('c') & c) | (where('g') & g) | (where('t') & t);
-      });
-    } else {
-      convert([table = codes.values](u8 letter) { return table[letter]; });
+    if (bases_are_letters && translate_bases(text, backwards, codes, own.data())) {
+      total += size;
+      continue;
     }
+    const auto code_of = [table = codes.values](u8 letter) { return table[letter]; };
+    backwards ? std::transform(text.rbegin(), text.rend(), own.begin(), code_of)
+              : std::transform(text.begin(), text.end(), own.begin(), code_of);
     u16 count = 0;
     for (const u8 code : own) count += code < letters ? 1 : 0;
     total += count;
@@ -123,6 +137,7 @@ QueryStrands MatchText::plan(std::span<const NamedSequence> queries, u64 first, 
   // A strand's number and a position in the reference share a word.
   const u64 most_strands = ~u64{0} / reference_.end();
   QueryStrands strands{matching_.strands, first, JoinedRecords(reference_.end())};
+  strands.joined.reserve(min_of<u64>(2 * (queries.size() - strands.query_of(first)), most / 32));
   while (strands.query_of(strands.end()) < queries.size() && strands.joined.size() < most_strands) {
     const u64 length = queries[strands.query_of(strands.end())].letters.size();
     if (strands.end() != first && strands.joined.end() + length >= reference_.end() + most) break;

@@ -21,11 +21,12 @@ class ReferenceRuns {
  public:
   ReferenceRuns(std::span<const ReferenceRow> rows, ThreadPool& pool);
 
-  void prefetch_row(const Candidate& candidate) const {
+  // GCC drops a call that only prefetches, unless it is inlined.
+  WW_INLINE void prefetch_row(const Candidate& candidate) const {
     prefetch(&rows_[candidate.reference]);
     prefetch(&within_[candidate.reference]);
   }
-  void prefetch_run(const Candidate& candidate) const {
+  WW_INLINE void prefetch_run(const Candidate& candidate) const {
     prefetch(&runs_[within_[candidate.reference].run]);
   }
 

@@ -13,6 +13,7 @@ class JoinedRecords {
  public:
   explicit JoinedRecords(u64 origin = 0) : starts_{origin} {}
 
+  void reserve(size_t records) { starts_.reserve(records + 1); }
   void add(u64 length) { starts_.push_back(end() + length + 1); }
 
   size_t size() const { return starts_.size() - 1; }

@@ -110,6 +110,22 @@ class Files(ProgramTest):
                 Path(f"c{m}.fq").read_text() + unpacked[f"d.fq.{m}.gz"], Path(f"m{m}").read_text()
             )
 
+    def test_many_batches_of_several_kinds_give_the_bytes_of_one(self):
+        rng = random.Random(2)
+        reads = [GENOME[at : at + rng.randrange(90)] for at in rng.choices(range(1900), k=9000)]
+        Path("q").write_text("".join(record(f"{i:060}", read) for i, read in enumerate(reads)))
+        Path("f").write_text("".join(f">f\n{read}\n" for read in reads[::-2]))
+        line = "align -x ref.fa -1 q -2 q -U f,q --no-hd --al-gz al --un-conc-gz c%".split()
+        results = [
+            [self.succeeds(*line, *more), *(Path(name).read_bytes() for name in ("al", "c1"))]
+            for more in ([], ["--memory", "8M", "--device", "cpu"])
+        ]
+        self.assertTrue(results[0] == results[1])
+        apart = [r.name for r in records_of(results[0][0]) if r.flag & 0x42 == 0x40]
+        copied = "".join(record(name, reads[int(name)]) for name in apart)
+        self.assertGreater(len(copied), 1 << 20)
+        self.assertTrue(gzip.decompress(results[0][2]).decode() == copied)
+
     def test_every_kind_of_index(self):
         read = ["-c", GENOME[1960:2000] + "AAA" + GENOME[2000:2040]]
         right = self.align(*read)[0].fields
@@ -122,6 +138,7 @@ class Files(ProgramTest):
         self.succeeds(
             "index", "-", "-o", "ref", stdin=Path("ref.fa").read_bytes().replace(b"nRN", b"AAA")
         )
+        Path("native").write_text("neither sequences nor an index")
         for index in ["native", "native.wwi", "small", "large", "ref.fa"]:
             result = self.call("align", "-x", index, *read)
             self.assertEqual(records_of(result.stdout)[0].fields, right)

@@ -1,4 +1,4 @@
-#include "io/compress.hpp"
+#include "io/gzip_output.hpp"
 
 #include <isa-l/igzip_lib.h>
 
@@ -8,6 +8,9 @@
 #include "warpwheel/error.hpp"
 
 namespace warpwheel::detail {
+namespace {
+
+constexpr size_t member_bytes = size_t{1} << 19;
 
 std::string gzip_member(std::span<const std::uint8_t> bytes) {
   std::string member(bytes.size() + bytes.size() / 8 + 1024, '\0');
@@ -26,6 +29,24 @@ std::string gzip_member(std::span<const std::uint8_t> bytes) {
   if (isal_deflate_stateless(stream.get()) != COMP_OK) throw Error("gzip compression failed");
   member.resize(stream->total_out);
   return member;
+}
+
+}  // namespace
+
+void GzipOutput::flush() { write_members(pending_.size() / member_bytes); }
+
+// Even a file without text gets a member.
+void GzipOutput::finish() { write_members(pending_.size() / member_bytes + 1); }
+
+void GzipOutput::write_members(size_t count) {
+  members_.write(
+      count,
+      [&](size_t member, size_t /*end*/, TextBuffer& text) {
+        const auto rest = pending_.bytes().subspan(member * member_bytes);
+        text.add(gzip_member(rest.first(std::min(rest.size(), member_bytes))));
+      },
+      1);
+  pending_.remove_front(std::min(pending_.size(), count * member_bytes));
 }
 
 }  // namespace warpwheel::detail

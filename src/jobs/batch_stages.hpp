@@ -1,0 +1,52 @@
+// While a job works on one batch, the next is read and the last is written.
+#pragma once
+
+#include <functional>
+
+#include "io/beside.hpp"
+#include "jobs/stage_clock.hpp"
+
+namespace warpwheel::detail {
+
+/// What its stages use must outlive it. With one thread they take turns.
+template <class Batch>
+class BatchStages {
+ public:
+  using Read = std::function<std::shared_ptr<Batch>()>;
+
+  /// Starts reading. `read` returns null at the end.
+  BatchStages(Read read, unsigned threads, StageClock& clock)
+      : read_(std::move(read)),
+        overlaps_(threads != 1),
+        clock_(clock),
+        next_(run_beside(read_, overlaps_)) {}
+
+  /// Null at the end.
+  std::shared_ptr<Batch> next() {
+    clock_.stage("read");
+    std::shared_ptr<Batch> batch = next_.get();
+    if (batch) next_ = run_beside(read_, overlaps_);
+    return batch;
+  }
+
+  /// Starts `work` once the earlier has ended.
+  template <class Work>
+  void write(Work work) {
+    finish_writing();
+    written_ = run_beside(std::move(work), overlaps_);
+  }
+
+  void finish_writing() {
+    clock_.stage("write");
+    if (written_.valid()) written_.get();
+  }
+
+ private:
+  Read read_;
+  bool overlaps_;
+  StageClock& clock_;
+  std::future<std::shared_ptr<Batch>> next_;
+  std::future<void> written_;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,53 @@
+// Sixteen letters at a time. Left to itself, GCC makes branches of choices among letters, or leaves
+// a tail that costs as much as the rest of a read.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "backend/portable.hpp"
+
+namespace warpwheel::detail {
+
+using ByteLanes = u8 __attribute__((vector_size(16)));
+constexpr size_t byte_lanes = sizeof(ByteLanes);
+
+inline ByteLanes lanes_of(u8 byte) { return ByteLanes{} + byte; }
+
+inline ByteLanes load_lanes(const char* first) {
+  ByteLanes lanes;
+  std::memcpy(&lanes, first, byte_lanes);
+  return lanes;
+}
+
+inline void store_lanes(u8* first, ByteLanes lanes) { std::memcpy(first, &lanes, byte_lanes); }
+
+inline ByteLanes reversed_lanes(ByteLanes lanes) {
+  const auto halves = std::bit_cast<std::array<u64, 2>>(lanes);
+  return std::bit_cast<ByteLanes>(
+      std::array<u64, 2>{__builtin_bswap64(halves[1]), __builtin_bswap64(halves[0])});
+}
+
+/// All bits of each lane that holds this lower-case letter, in either case.
+inline ByteLanes lanes_with(ByteLanes letters, u8 letter) {
+  return std::bit_cast<ByteLanes>((letters | 0x20) == letter);
+}
+
+inline ByteLanes lanes_with_bases(ByteLanes letters) {
+  return lanes_with(letters, 'a') | lanes_with(letters, 'c') | lanes_with(letters, 'g') |
+         lanes_with(letters, 't');
+}
+
+inline bool are_all_set(ByteLanes lanes) {
+  const auto halves = std::bit_cast<std::array<u64, 2>>(lanes);
+  return ~(halves[0] & halves[1]) == 0;
+}
+
+/// Calls body(first) for lanes that cover `length`, which is 16 or more. The last may overlap.
+template <class Body>
+void for_lanes(size_t length, const Body& body) {
+  for (size_t next = 0; next < length; next += byte_lanes) body(min_of(next, length - byte_lanes));
+}
+
+}  // namespace warpwheel::detail
