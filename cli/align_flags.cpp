@@ -155,8 +155,9 @@ void declare_output(const Flags& flags, AlignFileOptions& format) {
                       [&](const std::string& text) { sam.read_group = text; });
   flags.syntax.option("--rg", "FIELD", "a field of the read group, such as SM:sample",
                       [&](const std::string& text) {
-                        text.starts_with("ID:") ? void(sam.read_group = text.substr(3))
-                                                : sam.read_group_fields.push_back(text);
+                        for (const std::string& field : split(text, '\t'))
+                          field.starts_with("ID:") ? void(sam.read_group = field.substr(3))
+                                                   : sam.read_group_fields.push_back(field);
                       });
   flags.sets("--omit-sec-seq", sam.secondary_sequences, false, "no bases in secondary records");
   flags.sets("--xeq", sam.match_operators, true, "= and X in place of M");

@@ -114,6 +114,7 @@ struct Alignment {
   u32 record;
   u16 pin;
   bool is_reverse;
+  u8 filler;
   Array<Extension, 2> sides;  // to the left, and to the right
 
   WW_INLINE i32 score() const { return sides[0].score + sides[1].score; }
@@ -132,10 +133,10 @@ struct Indel {
 struct Report {
   Alignment alignment;
   Array<u32, 2> first_indel;  // of each side, whose indels run from left to right
-  Array<u16, 2> indels;
+  Array<u32, 2> indels;
 };
 
-enum class Pairing : u8 { none, concordant, discordant };
+enum class Pairing : u32 { none, concordant, discordant };
 
 struct Outcome {
   u32 first_report;  // best first; those of concordant mates go together
@@ -144,6 +145,10 @@ struct Outcome {
   i32 other_score;  // of the read's own best alignment besides the first reported; or no_score
   Pairing pairing;
 };
+
+// These go to the host, so they have no padding, which no kernel would write.
+static_assert(std::has_unique_object_representations_v<Report> &&
+              std::has_unique_object_representations_v<Outcome>);
 
 /// Sums over the reads, so that neither their order nor their batches matter.
 struct StageChecksums {

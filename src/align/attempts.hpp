@@ -63,13 +63,17 @@ struct StartAttempts : AttemptStage {
       const u64 anchor = min_of<u64>(
           site.hit.start() + pin, reference.record_starts[reference.record_starts.size() - 1] - 1);
       const bool may_widen = i < 2 && (4 * site.covered >= length || site.covered >= 64);
-      own[i] = {
-          {anchor, reference.record_at(anchor), static_cast<u16>(pin), site.hit.is_reverse(), {}},
-          static_cast<u32>(read),
-          0,
-          {},
-          Attempt::pending,
-          may_widen};
+      own[i] = {{anchor,
+                 reference.record_at(anchor),
+                 static_cast<u16>(pin),
+                 site.hit.is_reverse(),
+                 0,
+                 {}},
+                static_cast<u32>(read),
+                0,
+                {},
+                Attempt::pending,
+                may_widen};
     }
   }
 };

@@ -151,7 +151,7 @@ struct SeekMates : AttemptStage {
     const bool is_found = most >= min_of(strand.length / 8, 14U) &&
                           position >= reference.record_starts[anchor.record] &&
                           position <= reference.record_end(anchor.record);
-    attempt.alignment = {position, anchor.record, static_cast<u16>(pin), side.is_reverse, {}};
+    attempt.alignment = {position, anchor.record, static_cast<u16>(pin), side.is_reverse, 0, {}};
     attempt.state = is_found ? Attempt::pending : Attempt::failed;
   }
 

@@ -198,9 +198,9 @@ struct TraceBack : TraceStage {
       Report& report = reports.items[gapped_sides[item] / 2];
       const u32 s = gapped_sides[item] % 2;
       const Extension& end = attempt.alignment.sides[s];
-      report.indels[s] = static_cast<u16>(trace_back(
-          side_of(attempt.alignment, attempt.read, s), end, reach_of(attempt, s),
-          workers.memory_of(worker), indels.subspan(report.first_indel[s], most_indels(end))));
+      report.indels[s] = trace_back(side_of(attempt.alignment, attempt.read, s), end,
+                                    reach_of(attempt, s), workers.memory_of(worker),
+                                    indels.subspan(report.first_indel[s], most_indels(end)));
     }
   }
 };

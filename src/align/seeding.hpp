@@ -2,6 +2,8 @@
 //
 // A seed ends every few bases, and grows to the left past its least length until it is rare or can
 // grow no further. So a repeat costs a bounded number of hits, and they are its likeliest copies.
+// In a tandem repeat all seeds would grow into the same flank, or the same error that looks like
+// one, so every other seed stops where the period does.
 #pragma once
 
 #include "align/views.hpp"
@@ -9,11 +11,13 @@
 
 namespace warpwheel::detail {
 
+constexpr u32 most_seed_growth = 200;
+
 struct Seed {
   u64 first_row;
   u32 rows;  // saturating
   u32 read;
-  u16 begin;  // in the strand
+  u16 begin;  // in the strand; until the search, the earliest that it may be
   u16 end;
   bool is_reverse;
 };
@@ -58,7 +62,7 @@ WW_INLINE SeedSearch start_seed(const FmIndex& index, const Strand& strand, u32 
   if (end - least_begin < index.prefix_length) return {index.all_rows(), end};
   u64 key = 0;
   for (u32 i = end - index.prefix_length; i < end; ++i) {
-    if (strand[i].is_n()) return {{0, 0}, end};
+    if (strand[i].is_n()) return {{0, 0}, i};
     key = key << 2 | strand[i].code();
   }
   const PackedRows entry = index.prefixes[key];
@@ -109,8 +113,28 @@ struct PlaceSeeds : SeedStage {
       const u32 end = s >= plan.seeds ? 0
                                       : info.length - min_of<u32>(s * info.seed_step,
                                                                   info.length - info.seed_length);
-      own[s] = {0, 0, read, 0, static_cast<u16>(end), strand.is_reverse};
+      const u32 begin = s % 2 == 1 && end != 0 ? begin_of_period(strand, end) : 0;
+      own[s] = {0, 0, read, static_cast<u16>(begin), static_cast<u16>(end), strand.is_reverse};
     }
+  }
+
+  /// Of the short tandem repeat that `end` lies well within, or else 0.
+  static WW_INLINE u32 begin_of_period(const Strand& strand, u32 end) {
+    constexpr u32 window = 18;
+    constexpr u32 longest_period = 6;
+    if (end < window) return 0;
+    u32 begin = end - window;
+    const u32 shift = begin % 32 * 2;
+    const u64 bases = strand.words[begin / 32].bases >> shift | strand.words[(end - 1) / 32].bases
+                                                                    << 1 << (63 - shift);
+    for (u32 period = 1; period <= longest_period; ++period) {
+      if (((bases ^ bases >> 2 * period) & low_bits(2 * (window - period))) != 0) continue;
+      while (begin != 0 && begin + most_seed_growth > end &&
+             strand[begin - 1].code() == strand[begin - 1 + period].code())
+        --begin;
+      return begin;
+    }
+    return 0;
   }
 };
 
@@ -121,6 +145,7 @@ struct SearchSeeds : SeedStage {
     Strand strand;
     SeedSearch search;
     u32 latest_begin;
+    u32 earliest_begin;
     u32 rare;
   };
 
@@ -135,6 +160,8 @@ struct SearchSeeds : SeedStage {
       const Strand strand = reads.strand(seed.read, seed.is_reverse);
       const u32 latest_begin = seed.end - info.seed_length;
       lanes[i] = {strand, start_seed(index, strand, seed.end, latest_begin), latest_begin,
+                  max_of(min_of<u32>(seed.begin, latest_begin),
+                         latest_begin - min_of(latest_begin, most_seed_growth)),
                   SeedPlan(info, effort).rare};
       searching |= 1U << i;
     }
@@ -149,11 +176,9 @@ struct SearchSeeds : SeedStage {
   }
 
   WW_INLINE bool step(Lane& lane) const {
-    constexpr u32 most_growth = 200;
     SeedSearch& search = lane.search;
     const bool is_long_enough = search.begin <= lane.latest_begin;
-    if (search.rows.empty() || search.begin == 0 ||
-        search.begin + most_growth <= lane.latest_begin ||
+    if (search.rows.empty() || search.begin <= lane.earliest_begin ||
         (is_long_enough && search.rows.size() <= lane.rare))
       return false;
     const Rows longer = prepend_base(index, search.rows, lane.strand[search.begin - 1]);

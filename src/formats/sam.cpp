@@ -30,12 +30,10 @@ size_t first_blank(std::string_view text) {
   return std::ranges::find_if(text, [](u8 c) { return c <= ' '; }) - text.begin();
 }
 
-/// As in 1:N:0:ACGT.
-bool is_illumina_comment(std::string_view comment) {
-  comment = comment.substr(0, first_blank(comment));
-  return comment.size() > 5 && (comment[0] == '1' || comment[0] == '2') && comment[1] == ':' &&
-         (comment[2] == 'N' || comment[2] == 'Y') && comment[3] == ':' &&
-         std::ranges::count(comment, ':') == 3;
+/// As in XY:i:1. Any other comment becomes the value of a tag.
+bool starts_with_tag(std::string_view comment) {
+  return comment.size() > 4 && comment[2] == ':' && comment[4] == ':' &&
+         std::string_view("AifZHB").find(comment[3]) != std::string_view::npos;
 }
 
 /// The letter of a ReadBase, without a branch or a table.
@@ -246,7 +244,7 @@ class SamFormat::Writer {
     if (options_.appends_comments) {
       const std::string_view comment =
           read.header.substr(min_of(read.header.size(), first_blank(read.header) + 1));
-      if (!comment.empty()) text_.add('\t', is_illumina_comment(comment) ? "BC:Z:" : "", comment);
+      if (!comment.empty()) text_.add('\t', starts_with_tag(comment) ? "" : "BC:Z:", comment);
     }
     text_.add('\n');
   }

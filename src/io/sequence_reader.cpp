@@ -69,7 +69,7 @@ std::string_view SequenceReader::peek(size_t count) {
       count_records();
     }
     const std::string place =
-        records_ == 0 ? "at its start"
+        records_ == 0 ? "in or after record 1"
                       : fmt::format("in or after record {} ({})", records_, printable(last_name_));
     throw InvalidData(fmt::format("{}: {}: {}", name_, place, error.what()));
   }

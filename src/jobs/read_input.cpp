@@ -27,14 +27,14 @@ std::string_view take_field(std::string_view& text, char separator) {
   return field;
 }
 
-std::string as_fastq(std::string_view list) {
+std::string as_fastq(std::string_view list, bool phred64) {
   std::string text;
   for (size_t number = 0; !list.empty(); ++number) {
     std::string_view qualities = take_field(list, ',');
     const std::string_view letters = take_field(qualities, ':');
-    text +=
-        fmt::format("@{}\n{}\n+\n{}\n", number, letters,
-                    qualities.empty() ? std::string(letters.size(), 'I') : std::string(qualities));
+    text += fmt::format("@{}\n{}\n+\n{}\n", number, letters,
+                        qualities.empty() ? std::string(letters.size(), phred64 ? 'h' : 'I')
+                                          : std::string(qualities));
   }
   return text;
 }
@@ -43,8 +43,8 @@ std::string as_fastq(std::string_view list) {
 
 class ReadInput::Stream {
  public:
-  Stream(const std::string& path, Format format, bool keeps_records, ThreadPool& pool)
-      : given_(format == Format::given ? as_fastq(path) : ""),
+  Stream(const std::string& path, Format format, bool phred64, bool keeps_records, ThreadPool& pool)
+      : given_(format == Format::given ? as_fastq(path, phred64) : ""),
         memory_(given_),
         is_lines_(format != Format::sequences && format != Format::given) {
     ByteSource& bytes =
@@ -119,11 +119,11 @@ bool ReadInput::open_next() {
   if (sources_.empty()) return false;
   source_ = sources_.data();
   sources_ = sources_.subspan(1);
-  streams_.push_back(
-      std::make_unique<Stream>(source_->path, source_->format, keeps_originals_, pool_));
+  streams_.push_back(std::make_unique<Stream>(source_->path, source_->format, options_.phred64,
+                                              keeps_originals_, pool_));
   if (source_->mates_path)
-    streams_.push_back(
-        std::make_unique<Stream>(*source_->mates_path, source_->format, keeps_originals_, pool_));
+    streams_.push_back(std::make_unique<Stream>(*source_->mates_path, source_->format,
+                                                options_.phred64, keeps_originals_, pool_));
   return true;
 }
 
