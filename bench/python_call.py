@@ -17,11 +17,11 @@ def main(paths: list[str]) -> None:
     torch = importlib.import_module("torch")
     for path in paths:
         text = torch.from_numpy(np.fromfile(path, np.uint8)).cuda()
-        for call in warpwheel.bwt, warpwheel.suffix_array:
-            seconds = timeit.repeat(partial(call, text), number=1, repeat=22)[1:]
-            print(
-                path, len(text), call.__name__, f"{1000 * statistics.median(seconds):.3f}", sep="\t"
-            )
+        for name in "bwt", "suffix_array":
+            seconds = timeit.repeat(partial(getattr(warpwheel, name), text), number=1, repeat=22)[
+                1:
+            ]
+            print(path, len(text), name, f"{1000 * statistics.median(seconds):.3f}", sep="\t")
 
 
 if __name__ == "__main__":

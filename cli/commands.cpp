@@ -19,8 +19,8 @@ void declare_all(Command& command, Syntax& syntax, Context& context,
   command.declare(syntax);
   Options& options = context.options;
   syntax.section("Options of every command");
-  syntax.option("--device", "NAME",
-                "auto, cpu, cuda or cuda:N (default: $WARPWHEEL_DEVICE, or auto)",
+  syntax.option("--device", "auto|cpu|cuda",
+                "where it runs; cuda:N is one of several (default: $WARPWHEEL_DEVICE, or auto)",
                 [&](const std::string& name) { options.device = Device::parse(name); });
   syntax.option(
       "--threads", "N", "CPU threads (default: as many as this process may use)",

@@ -47,7 +47,9 @@ std::string program_page(const Outlines& commands) {
   for (const Outline& command : commands)
     page += fmt::format(".TP\n\\fBwarpwheel\\-{}\\fR(1)\n{}\n", as_roff(command.name),
                         as_roff(command.summary));
-  return page;
+  return page +
+         ".SH Exit status\n0 for success, 1 for a failed job or check, and 2 for a wrong command "
+         "line; mummer and align give 1 for that too.\n";
 }
 
 /// Calls visit(name, entry) for each spelling of each option.
@@ -63,11 +65,16 @@ void for_options(const Outline& command, Visit visit) {
 std::string bash_completion(const Outlines& commands) {
   std::string names;
   std::string cases;
+  std::string value_cases;
   for (const Outline& command : commands) {
     names += command.name + ' ';
     cases += "    " + command.name + ") words='";
-    for_options(command,
-                [&](const std::string& name, const auto& /*entry*/) { cases += name + ' '; });
+    for_options(command, [&](const std::string& name, const Outline::Entry& entry) {
+      cases += name + ' ';
+      if (!entry.choices().empty())
+        value_cases +=
+            fmt::format("    '{} {}') words='{}' ;;\n", command.name, name, entry.choices());
+    });
     cases += "' ;;\n";
   }
   return fmt::format(R"(_warpwheel() {{
@@ -75,13 +82,14 @@ std::string bash_completion(const Outlines& commands) {
   case ${{COMP_WORDS[1]}} in
 {}  esac
   [[ $word == -* ]] || words=
-  [[ ${{COMP_WORDS[COMP_CWORD - 1]}} == --device ]] && words='auto cpu cuda'
+  case "${{COMP_WORDS[1]}} ${{COMP_WORDS[COMP_CWORD - 1]}}" in
+{}  esac
   ((COMP_CWORD == 1)) && words='{}--help --version'
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }}
 complete -o default -F _warpwheel warpwheel
 )",
-                     cases, names);
+                     cases, value_cases, names);
 }
 
 /// Within single quotes, and within zsh's brackets.
@@ -100,7 +108,9 @@ std::string zsh_completion(const Outlines& commands) {
     cases += "  " + command.name + ") _arguments";
     for_options(command, [&](const std::string& name, const Outline::Entry& entry) {
       cases += fmt::format(" '*{}[{}]{}'", name, as_hint(entry.help),
-                           entry.value.empty() ? "" : ": :_files");
+                           entry.value.empty()       ? ""
+                           : entry.choices().empty() ? ": :_files"
+                                                     : ": :(" + entry.choices() + ')');
     });
     cases += " '*: :_files' ;;\n";
   }
@@ -120,7 +130,10 @@ std::string fish_completion(const Outlines& commands) {
       script +=
           fmt::format("complete -c warpwheel -n '__fish_seen_subcommand_from {}' {} {}{} -d '{}'\n",
                       command.name, is_long ? "-l" : "-s", name.substr(is_long ? 2 : 1),
-                      entry.value.empty() ? "" : " -r", as_hint(entry.help));
+                      entry.value.empty()       ? ""
+                      : entry.choices().empty() ? " -r"
+                                                : " -x -a '" + entry.choices() + '\'',
+                      as_hint(entry.help));
     });
   }
   return script;

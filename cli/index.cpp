@@ -17,8 +17,8 @@ class IndexCommand final : public Command {
                     "  warpwheel index *.txt -o corpus --text");
     syntax.inputs("REF", inputs_, "FASTA: plain, gzip, BGZF or zstd; - is standard input");
     syntax.output(prefix_, "the prefix of the files' names");
-    syntax.option("--format", "LIST",
-                  "native, bwa, bwa-mem2 or bowtie2, or several with commas (default: native)",
+    syntax.option("--format", "native|bwa|bwa-mem2|bowtie2",
+                  "or several, with commas (default: native)",
                   [this](const std::string& text) { read_formats(text); });
     syntax.flag("--text", format_.native_options.text,
                 "native: each file is one record of any bytes");

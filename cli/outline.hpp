@@ -1,6 +1,8 @@
 // What a command declares, as data: the source of the manual pages and of shell completion.
 #pragma once
 
+#include <algorithm>
+
 #include "command.hpp"
 
 namespace warpwheel::cli {
@@ -14,6 +16,12 @@ class Outline final : private Syntax {
     std::string section;
 
     bool is_option() const { return names[0].starts_with('-'); }
+    /// Of a value such as plain|fmd, parted by blanks; else empty.
+    std::string choices() const {
+      std::string words = value.find('|') == std::string::npos ? "" : value;
+      std::ranges::replace(words, '|', ' ');
+      return words;
+    }
   };
 
   explicit Outline(Command& command) : name(command.name()) {

@@ -16,6 +16,8 @@ endif()
 if(WARPWHEEL_SANITIZE)
   target_compile_definitions(warpwheel_flags INTERFACE WARPWHEEL_CHECK_BOUNDS)
   target_compile_options(warpwheel_flags INTERFACE
-    $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${WARPWHEEL_SANITIZE} -fno-sanitize-recover=all>)
+    $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${WARPWHEEL_SANITIZE} -fno-sanitize-recover=all
+      # ASan sees most of what these would, and they double the time to compile.
+      -fno-sanitize=null,object-size,vptr,pointer-overflow>)
   target_link_options(warpwheel_flags INTERFACE -fsanitize=${WARPWHEEL_SANITIZE})
 endif()

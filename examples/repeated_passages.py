@@ -34,4 +34,5 @@ def main(path: str, least: str = "20") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if 2 <= len(sys.argv) <= 3 else sys.exit(__doc__)
+    is_call = 2 <= len(sys.argv) <= 3 and sys.argv[1] not in ("-h", "--help")
+    main(*sys.argv[1:]) if is_call else sys.exit(__doc__)

@@ -13,7 +13,8 @@ set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY warpwheel)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 
 # So that this folder of the build can stand on PYTHONPATH.
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} warpwheel/*.py*)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} warpwheel/*.py*
+     warpwheel/py.typed)
 foreach(module IN LISTS modules)
   configure_file(${module} ${module} COPYONLY)
 endforeach()

@@ -135,6 +135,11 @@ struct SequencingRead {
   std::string_view qualities = {};  ///< Phred+33; empty: all are the best
 };
 
+/// Gives the reads of a FASTA or FASTQ file, plain or compressed, a batch at a time.
+void load_reads(const std::string& path,
+                const std::function<void(std::span<const SequencingRead>)>& consume,
+                const Options& options = {});
+
 /// Aligns reads in memory. The index is copied to a GPU once, and must outlive the Aligner. One
 /// thread at a time may use it.
 class Aligner {

@@ -42,6 +42,19 @@ nb::list read_records(const nb::bytes& path) {
   return records;
 }
 
+nb::list read_reads(const nb::bytes& path) {
+  nb::list all;
+  const std::string name(text_of(path));
+  const Unlocked unlocked;
+  load_reads(name, [&](std::span<const SequencingRead> reads) {
+    const Locked lock;
+    for (const SequencingRead& read : reads)
+      all.append(
+          nb::make_tuple(bytes_of(read.name), bytes_of(read.letters), bytes_of(read.qualities)));
+  });
+  return all;
+}
+
 Patterns patterns_of(const Input& letters, const Input& offsets) {
   return {items_of<const std::uint8_t>(letters), items_of<const Number>(offsets)};
 }
@@ -131,6 +144,7 @@ nb::bytes align(Aligner& aligner, const Reads& given, const Reads& given_mates) 
 void bind_searching(nb::module_& module) {
   static_assert(sizeof(Hit) == 32 && sizeof(Match) == 48, "the Python code has their layouts");
   module.def("read_records", read_records);
+  module.def("read_reads", read_reads);
   module.def("find_matches", find_matches);
   nb::class_<Index>(module, "Index")
       .def_static("build", build_index)

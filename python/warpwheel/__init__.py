@@ -3,7 +3,7 @@
 Texts are bytes, any buffer, or NumPy, PyTorch or CuPy arrays of integers. Host input gives NumPy
 arrays. Input on a GPU is not copied, and gives arrays of its own library on that GPU.
 
-These keywords are common to the calls, and change no result:
+These keywords change no result. An Index takes the last two when it is built or loaded.
 
 device:  "auto", "cpu", "cuda" or "cuda:N". The default is $WARPWHEEL_DEVICE, or "auto".
 threads: of the CPU; 0 is all.

@@ -1,16 +1,32 @@
 from __future__ import annotations
 
-import threading
+import os
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Union
 
 from . import _core
-from ._arguments import Device, choice, natural, placement
+from ._arguments import Device, Placement, choice, natural, placement
 from ._index import Index
-from ._sequences import decoded, encoded, listed
+from ._sequences import decoded, encoded, listed, system_path
+from ._turns import Turns
 
-#: Letters, (name, letters) or (name, letters, Phred+33 qualities), each a str or bytes.
-Read = Any
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+#: A file, or for each read its letters, (name, letters) or (name, letters, Phred+33 qualities).
+Reads = Union[Iterable[Any], "os.PathLike[str]"]
+Preset = Literal["very-fast", "fast", "sensitive", "very-sensitive"]
+Orientation = Literal["fr", "rf", "ff"]
+
+
+class _Options(Placement, total=False):
+    local: bool
+    preset: Preset
+    alignments: int
+    min_score: str | None
+    orientation: Orientation
+    min_fragment: int
+    max_fragment: int
 
 
 class Alignment(NamedTuple):
@@ -59,14 +75,16 @@ def _parsed(line: str) -> Alignment:
     )
 
 
-def _fields_of(reads: Iterable[Read]) -> list[tuple[bytes, bytes, bytes]]:
+def _fields_of(reads: Reads) -> list[tuple[bytes, bytes, bytes]]:
+    if isinstance(reads, os.PathLike):
+        return _core.read_reads(system_path(reads))
     return [
         (
             encoded(name or b"", "a name"),
             encoded(letters, "a read"),
             encoded(rest[0] if rest else b"", "qualities"),
         )
-        for name, letters, *rest in listed(reads, "reads", 3)
+        for name, letters, *rest in listed(reads, "reads", False, 3)
     ]
 
 
@@ -81,10 +99,10 @@ class Aligner:
         index: Index,
         *,
         local: bool = False,
-        preset: Literal["very-fast", "fast", "sensitive", "very-sensitive"] = "sensitive",
+        preset: Preset = "sensitive",
         alignments: int = 0,
         min_score: str | None = None,
-        orientation: Literal["fr", "rf", "ff"] = "fr",
+        orientation: Orientation = "fr",
         min_fragment: int = 0,
         max_fragment: int = 500,
         device: Device = None,
@@ -93,7 +111,7 @@ class Aligner:
     ) -> None:
         if not isinstance(index, Index):
             raise TypeError(f"index must be an Index, not {type(index).__name__}")
-        self._lock = threading.Lock()
+        self._turns = Turns()
         self._core = _core.Aligner(
             index._core,
             bool(local),
@@ -111,21 +129,21 @@ class Aligner:
         """SAM's."""
         return decoded(self._core.header())
 
-    def sam(self, reads: Iterable[Read], mates: Iterable[Read] | None = None) -> str:
+    def sam(self, reads: Reads, mates: Reads | None = None) -> str:
         """SAM's lines for single reads, or for pairs. This is much faster than making records."""
         firsts, seconds = _fields_of(reads), _fields_of(() if mates is None else mates)
         if mates is not None and len(firsts) != len(seconds):
             raise ValueError(f"there are {len(firsts)} reads, but {len(seconds)} mates")
-        with self._lock:
+        with self._turns.taken():
             return decoded(self._core.align(firsts, seconds))
 
-    def align(self, reads: Iterable[Read], mates: Iterable[Read] | None = None) -> list[Alignment]:
+    def align(self, reads: Reads, mates: Reads | None = None) -> list[Alignment]:
         """The records in input order. A read is letters, (name, letters) or those and qualities."""
         return [_parsed(line) for line in self.sam(reads, mates).split("\n")[:-1]]
 
 
 def align(
-    index: Index, reads: Iterable[Read], mates: Iterable[Read] | None = None, **options: Any
+    index: Index, reads: Reads, mates: Reads | None = None, **options: Unpack[_Options]
 ) -> list[Alignment]:
     """One batch, with Aligner's keywords, `device` among them."""
     return Aligner(index, **options).align(reads, mates)

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import operator
-from typing import Any, SupportsIndex
+from typing import Any, SupportsIndex, TypedDict
 
 #: A name such as "cuda:1", or a device of PyTorch or CuPy.
 Device = Any
+
+
+class Placement(TypedDict, total=False):
+    device: Device
+    threads: int
+    memory: int | str | None
 
 
 def natural(value: SupportsIndex, name: str, limit: int = 2**32) -> int:

@@ -3,12 +3,30 @@
 from __future__ import annotations
 
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol, Union
 
 import numpy as np
+from numpy.typing import NDArray
 
 #: Bytes, any buffer, or an array of NumPy, PyTorch or CuPy.
 Array = Any
+#: What gives NumPy arrays.
+HostArray = Union[bytes, bytearray, memoryview, Sequence[int], NDArray[Any]]
+Positions = NDArray[np.signedinteger[Any]]
+Bytes = NDArray[np.uint8]
+
+
+class _Tensor(Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+class _Buffer(Protocol):
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+
+
+AnyArray = Union[HostArray, _Tensor, _Buffer]
+
 
 _DLPACK_HOSTS = (1, 3)  # pageable and pinned
 _DEFAULT_STREAM = 1

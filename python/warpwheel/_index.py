@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-import threading
+import os
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from . import _core
 from ._arguments import Device, device_name, natural, placement
 from ._arrays import Array, empty_beside, handed_over
 from ._sequences import Path, Records, decoded, joined, named, system_path
+from ._turns import Turns
 
 _HIT = np.dtype(
     [("pattern", "i8"), ("record", "i8"), ("offset", "i8"), ("reverse", "?"), ("mismatches", "u1")],
@@ -30,7 +31,7 @@ class Index:
         if not isinstance(core, _core.Index):
             raise TypeError("an Index is made by Index.build or Index.load")
         self._core = core
-        self._lock = threading.Lock()
+        self._turns = Turns()
 
     @classmethod
     def build(
@@ -45,12 +46,19 @@ class Index:
     ) -> Index:
         """Of a mapping of names to sequences, pairs of them, one sequence, or a FASTA file's Path.
 
-        With `text`, the letters are any bytes. Every `sample_step`-th position is stored; 0 is 8.
+        With `text`, the letters are any bytes, and a file is one record. Every `sample_step`-th
+        position is stored; 0 is 8.
         """
         at = placement(device, threads, memory)
+        if text and isinstance(records, os.PathLike):
+            with open(records, "rb") as file:
+                records = {os.fspath(records): file.read()}
         return cls(
             _core.Index.build(
-                named(records, "records"), bool(text), natural(sample_step, "sample_step"), at
+                named(records, "records", bool(text)),
+                bool(text),
+                natural(sample_step, "sample_step"),
+                at,
             )
         )
 
@@ -68,7 +76,7 @@ class Index:
 
     def save(self, prefix: Path) -> None:
         """Writes PREFIX.wwi, whole or not at all."""
-        with self._lock:
+        with self._turns.taken():
             self._core.save(system_path(prefix))
 
     @cached_property
@@ -96,9 +104,9 @@ class Index:
         device: Device = None,
     ) -> Array:
         """The number of each pattern's hits, with up to 3 mismatches, as an int64 array."""
-        letters, starts = joined(patterns, offsets, "patterns")
+        letters, starts = joined(patterns, offsets, "patterns", self.is_text)
         counts = empty_beside(letters, len(starts) - 1, "int64")
-        with self._lock:
+        with self._turns.taken():
             self._move_to(device)
             self._core.count(
                 handed_over(letters),
@@ -124,9 +132,11 @@ class Index:
         An offset counts from 0 on the forward strand. Of a pattern with more than `max_hits`, those
         with the fewest mismatches are kept.
         """
-        letters, starts = joined(patterns, offsets, "patterns")
+        letters, starts = joined(patterns, offsets, "patterns", self.is_text)
+        if max_hits == 0:
+            raise ValueError("max_hits must be 1 or more")
         most = 2**64 - 1 if max_hits is None else natural(max_hits, "max_hits", 2**64)
-        with self._lock:
+        with self._turns.taken():
             self._move_to(device)
             hits = self._core.locate(
                 handed_over(letters),

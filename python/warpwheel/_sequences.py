@@ -11,13 +11,15 @@ from typing import Any, Union
 import numpy as np
 
 from . import _core
-from ._arrays import Array, byte_values, is_on_gpu, numbers, on_host
+from ._arrays import AnyArray, Array, byte_values, is_on_gpu, numbers, on_host
 
 Path = Union[str, bytes, "os.PathLike[str]"]
 #: A mapping of names to sequences, pairs of them, one sequence, or a pathlib.Path to a file.
-Records = Any
+Records = Union[Iterable[Any], AnyArray, "os.PathLike[str]"]
 
 _FILE_NAME = re.compile(r".{1,4096}\.(fa|fasta|fna|fq|fastq)(\.gz|\.zst)?")
+_DOTTED_NAME = re.compile(r".{1,4096}\.\w*[^\WACGTNacgtn]\w*")
+_NO_LETTERS = b"\n\r>/"
 
 
 def decoded(text: bytes) -> str:
@@ -51,13 +53,24 @@ def _is_one_sequence(data: Any) -> bool:
         return not isinstance(data, Iterable)
 
 
-def listed(data: Any, name: str, most_fields: int = 2) -> list[tuple[Any, ...]]:
+def _require_letters(letters: Any, name: str) -> None:
+    """Such slips would pass as ambiguous bases."""
+    marks = _NO_LETTERS if isinstance(letters, bytes) else _NO_LETTERS.decode()
+    if isinstance(letters, (str, bytes)) and any(mark in letters for mark in marks):  # type: ignore[operator]
+        raise ValueError(
+            f"{name} must be bare letters, with no line end, '>' or '/'; give a file as a Path"
+        )
+
+
+def listed(data: Any, name: str, is_text: bool, most_fields: int = 2) -> list[tuple[Any, ...]]:
     """Each sequence after its name, which is None if it has none."""
     if isinstance(data, os.PathLike):
         return list(read_sequences(data))
     if isinstance(data, Mapping):
         return list(data.items())
-    if isinstance(data, io.IOBase) or (isinstance(data, str) and _FILE_NAME.fullmatch(data)):
+    if isinstance(data, io.IOBase) or (
+        isinstance(data, str) and (_FILE_NAME if is_text else _DOTTED_NAME).fullmatch(data)
+    ):
         raise TypeError(f"{name} stands for letters; give a file as a pathlib.Path")
     if isinstance(data, tuple) and 2 <= len(data) <= most_fields and isinstance(data[0], str):
         raise TypeError(f"{name} could be one named sequence or several; give it in a list")
@@ -66,21 +79,26 @@ def listed(data: Any, name: str, most_fields: int = 2) -> list[tuple[Any, ...]]:
     if any(not 2 <= len(record) <= most_fields for record in records):
         qualities = ", or those and qualities" if most_fields == 3 else ""
         raise ValueError(f"each of {name} must be letters, or (name, letters){qualities}")
+    for _, letters, *_ in records:
+        if isinstance(letters, os.PathLike):
+            raise TypeError(f"{name} takes one file; join several with read_sequences")
+        if not is_text:
+            _require_letters(letters, name)
     return records
 
 
-def named(records: Records, name: str) -> list[tuple[bytes, Array]]:
+def named(records: Records, name: str, is_text: bool = False) -> list[tuple[bytes, Array]]:
     """A sequence without a name gets its number."""
     return [
         (
             encoded(str(number) if title is None else title, "a name"),
             on_host(byte_values(encoded(text, name) if isinstance(text, str) else text, name)),
         )
-        for number, (title, text) in enumerate(listed(records, name))
+        for number, (title, text) in enumerate(listed(records, name, is_text))
     ]
 
 
-def joined(strings: Any, offsets: Array, name: str) -> tuple[Array, Array]:
+def joined(strings: Any, offsets: Array, name: str, is_text: bool) -> tuple[Array, Array]:
     """The letters of all strings, and where each starts and the last ends."""
     if offsets is not None:
         letters, starts = byte_values(strings, name), numbers(offsets, "offsets")
@@ -97,7 +115,9 @@ def joined(strings: Any, offsets: Array, name: str) -> tuple[Array, Array]:
         ]
     parts = [
         encoded(text, name)
-        for _, text in listed(list(strings) if isinstance(strings, tuple) else strings, name)
+        for _, text in listed(
+            list(strings) if isinstance(strings, tuple) else strings, name, is_text
+        )
     ]
     return np.frombuffer(b"".join(parts), np.uint8), np.cumsum(
         [0, *map(len, parts)], dtype=np.int64

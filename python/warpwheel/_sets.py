@@ -29,7 +29,7 @@ def set_bwt(
     `both_strands`. Other bytes come out as they are, with `end_marker` for the terminators.
     The ends have a row for each terminator: its place in the transform, and its string's number.
     """
-    letters, starts = joined(strings, offsets, "strings")
+    letters, starts = joined(strings, offsets, "strings", alphabet != "dna")
     is_dna = choice(alphabet, "alphabet", "bytes", "dna") == 1
     shape = (
         is_dna,

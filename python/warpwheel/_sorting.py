@@ -1,11 +1,17 @@
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, SupportsIndex, overload
+
 import numpy as np
 
 from . import _core
-from ._arguments import Device, natural, placement
+from ._arguments import Device, Placement, natural, placement
 from ._arrays import (
+    AnyArray,
     Array,
+    Bytes,
+    HostArray,
+    Positions,
     are_equal,
     byte_values,
     empty_beside,
@@ -15,6 +21,9 @@ from ._arrays import (
     on_host,
     symbols,
 )
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 def _sort(
@@ -30,6 +39,10 @@ def _sort(
     return positions, common
 
 
+@overload
+def suffix_array(data: HostArray, *, cyclic: bool = ..., **at: Unpack[Placement]) -> Positions: ...
+@overload
+def suffix_array(data: AnyArray, *, cyclic: bool = ..., **at: Unpack[Placement]) -> Array: ...
 def suffix_array(
     data: Array,
     *,
@@ -46,6 +59,14 @@ def suffix_array(
     return _sort(data, False, cyclic, placement(device, threads, memory))[0]
 
 
+@overload
+def suffix_array_and_lcp(
+    data: HostArray, *, cyclic: bool = ..., **at: Unpack[Placement]
+) -> tuple[Positions, Positions]: ...
+@overload
+def suffix_array_and_lcp(
+    data: AnyArray, *, cyclic: bool = ..., **at: Unpack[Placement]
+) -> tuple[Array, Array]: ...
 def suffix_array_and_lcp(
     data: Array,
     *,
@@ -58,6 +79,12 @@ def suffix_array_and_lcp(
     return _sort(data, True, cyclic, placement(device, threads, memory))
 
 
+@overload
+def lcp(
+    data: HostArray, sa: AnyArray, *, cyclic: bool = ..., **at: Unpack[Placement]
+) -> Positions: ...
+@overload
+def lcp(data: AnyArray, sa: AnyArray, *, cyclic: bool = ..., **at: Unpack[Placement]) -> Array: ...
 def lcp(
     data: Array,
     sa: Array,
@@ -78,6 +105,10 @@ def lcp(
     return common
 
 
+@overload
+def bwt(data: HostArray, *, cyclic: bool = ..., **at: Unpack[Placement]) -> tuple[Bytes, int]: ...
+@overload
+def bwt(data: AnyArray, *, cyclic: bool = ..., **at: Unpack[Placement]) -> tuple[Array, int]: ...
 def bwt(
     data: Array,
     *,
@@ -96,9 +127,17 @@ def bwt(
     return transform, _core.bwt(handed_over(text), handed_over(transform), bool(cyclic), at)
 
 
+@overload
+def unbwt(
+    bwt: HostArray, primary: SupportsIndex, *, cyclic: bool = ..., **at: Unpack[Placement]
+) -> Bytes: ...
+@overload
+def unbwt(
+    bwt: AnyArray, primary: SupportsIndex, *, cyclic: bool = ..., **at: Unpack[Placement]
+) -> Array: ...
 def unbwt(
     bwt: Array,
-    primary: int,
+    primary: SupportsIndex,
     *,
     cyclic: bool = False,
     device: Device = None,

@@ -6,6 +6,7 @@
 
 #include <system_error>
 
+#include "io/interrupts.hpp"
 #include "warpwheel/error.hpp"
 
 namespace warpwheel::detail {
@@ -63,7 +64,7 @@ void Descriptor::flush() const {
 }
 
 void Descriptor::await_retry(short event) const {
-  if (errno == EINTR) return;
+  if (errno == EINTR) return allow_interrupt();
   if (errno != EAGAIN) fail();
   pollfd wanted{number_, event, 0};
   poll(&wanted, 1, -1);

@@ -10,8 +10,12 @@ namespace warpwheel::detail {
 ReservedOutput::ReservedOutput(OutputFile& file, size_t size, unsigned threads, Team& team)
     : file_(file) {
   if (!team.is_alone() && !shared_.emplace(file, size, team).is_possible())
-    throw InvalidArgument(file.name() + ": several ranks can write an index only to a plain file");
+    refuse_stream(file.name());
   bytes_ = run_beside([=, this] { return get_ready(size, threads); });
+}
+
+void ReservedOutput::refuse_stream(const std::string& name) {
+  throw InvalidArgument(name + ": several ranks can write an index only to a plain file");
 }
 
 std::span<std::uint8_t> ReservedOutput::get_ready(size_t size, unsigned threads) {

@@ -11,6 +11,7 @@ class ReservedOutput {
   /// Nothing has been written to `file`. All ranks call this and `finish` together.
   /// @throw InvalidArgument if a team is to write a stream
   ReservedOutput(OutputFile& file, size_t size, unsigned threads, Team& team);
+  [[noreturn]] static void refuse_stream(const std::string& name);
 
   /// @throw FileError, OutOfMemory
   FileImage image() { return {bytes_.get(), shared_ ? &*shared_ : nullptr}; }

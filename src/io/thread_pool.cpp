@@ -3,6 +3,7 @@
 #include <system_error>
 #include <utility>
 
+#include "io/interrupts.hpp"
 #include "warpwheel/device.hpp"
 
 namespace warpwheel {
@@ -10,11 +11,11 @@ namespace {
 
 thread_local void (*interrupt_check)() = nullptr;
 
-void allow_interrupt() {
+}  // namespace
+
+void detail::allow_interrupt() {
   if (interrupt_check != nullptr) interrupt_check();
 }
-
-}  // namespace
 
 InterruptCheck::InterruptCheck(void (*check)())
     : previous_(std::exchange(interrupt_check, check)) {}

@@ -27,19 +27,16 @@ bool names_an_index(const std::string& name) {
   return is_file(name) || is_file(name + ".wwi") || bowtie2::find_ending(name);
 }
 
-/// What to load, if `name` means a native index. Only sequences take precedence over NAME.wwi.
-std::optional<std::string> native_path(const std::string& name) {
-  if (!is_file(name)) return name;
+/// Whether `name` is a native index or its prefix. Only sequences take precedence over NAME.wwi.
+bool names_a_native_index(const std::string& name) {
   std::error_code error;
-  if (!fs::is_regular_file(name, error)) return std::nullopt;
+  if (!fs::is_regular_file(name, error)) return !is_file(name);
   InputFile file(name);
   const std::span<const u8> start = file.peek(8);
-  if (wwi::starts_like_index(start)) return name;
   const bool may_be_sequences = starts_like_gzip(start) || starts_like_zstd(start) ||
                                 as_text(start).starts_with(byte_order_mark) ||
                                 as_text(start).find_first_of(">@ \t\r\n") == 0;
-  if (may_be_sequences || !is_file(name + ".wwi")) return std::nullopt;
-  return name + ".wwi";
+  return wwi::starts_like_index(start) || (!may_be_sequences && is_file(name + ".wwi"));
 }
 
 bool holds(const IndexContents& index, std::span<const NamedSequence> records, ThreadPool& pool) {
@@ -78,9 +75,7 @@ IndexSource::IndexSource(const std::string& name) : name_(name) {
         printable(name) +
         ": it is neither the prefix of a .wwi, .1.bt2 or .1.bt2l file, nor a FASTA file");
   bowtie2_ending_ = bowtie2::find_ending(name_);
-  const std::optional<std::string> native = bowtie2_ending_ ? std::nullopt : native_path(name_);
-  is_native_ = native.has_value();
-  name_ = native.value_or(name_);
+  is_native_ = !bowtie2_ending_ && names_a_native_index(name_);
   fs::path stem = name_;
   for (int endings = 0; endings < (bowtie2_ending_ || is_native_ ? 1 : 3);
        ++endings, stem.replace_extension()) {

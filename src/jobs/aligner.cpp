@@ -4,6 +4,7 @@
 #include "formats/sam.hpp"
 #include "io/host.hpp"
 #include "jobs/batch_aligner.hpp"
+#include "jobs/read_input.hpp"
 #include "warpwheel/index.hpp"
 
 namespace warpwheel {
@@ -79,6 +80,22 @@ Read checked_read(const SequencingRead& given, u64 number, Role role) {
 }
 
 }  // namespace
+
+void load_reads(const std::string& path,
+                const std::function<void(std::span<const SequencingRead>)>& consume,
+                const Options& options) {
+  ThreadPool pool(thread_count(options.threads));
+  const ReadSource source{path};
+  const ReadOptions reading;
+  ReadInput input({&source, 1}, reading, false, pool);
+  std::vector<SequencingRead> reads;
+  while (const std::shared_ptr<const ReadBatch> batch = input.read(bases_per_batch(options))) {
+    reads.clear();
+    for (const Read& read : batch->reads)
+      reads.push_back({read.header, read.letters, read.qualities});
+    consume(reads);
+  }
+}
 
 Aligner::Aligner(const Index& index, const AlignOptions& aligning, const SamOptions& format,
                  const Options& options) {

@@ -42,16 +42,32 @@ void EarlyGpuStart::wait() {
   if (started_.valid()) started_.wait();
 }
 
+namespace {
+
+const std::string& first_of_readable(const std::vector<std::string>& paths, const Team& team) {
+  require_readable(paths);
+  for (const std::string& path : paths) {
+    if (team.is_alone()) break;
+    if (path == "-" || path == "/dev/stdin")
+      throw InvalidArgument("standard input reaches only one rank; give a file");
+    // A link such as /dev/fd/63 leads to a pipe of this rank's own.
+    std::error_code error;
+    if (is_fifo(std::filesystem::symlink_status(path, error)))
+      throw InvalidArgument(printable(path) + ": a FIFO reaches only one rank; give a file");
+  }
+  return paths[0];
+}
+
+}  // namespace
+
 FileJob::FileJob(const std::vector<std::string>& input_paths, const Options& options)
-    : input((require_readable(input_paths), input_paths[0])),
+    : input(first_of_readable(input_paths, team_of(options))),
       team(team_of(options)),
       pool(thread_count(options.threads)),
       clock(stats, options_),
       paths_(input_paths),
       options_(options),
       input_bytes_(input.bytes_left()) {
-  if (!team.is_alone() && std::ranges::count(paths_, "-") != 0)
-    throw InvalidArgument("standard input reaches only one rank; give a file");
   options_.memory = memory_budget(options);
   if (options.on_progress) {
     options_.on_progress = [this, report = options.on_progress](Progress progress) {

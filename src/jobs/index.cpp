@@ -1,5 +1,6 @@
 // Index: making, keeping and describing one.
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -28,11 +29,11 @@ void require_record(const IndexContents& contents, u64 record) {
 std::string detail::index_path(const std::string& prefix) {
   std::string path = prefix + wwi::ending_after(prefix);
   std::error_code error;
-  if (std::filesystem::exists(path, error)) return path;
-  if (std::filesystem::is_fifo(prefix, error) ||
-      (std::filesystem::is_regular_file(prefix, error) &&
-       wwi::starts_like_index(InputFile(prefix).peek(8))))
+  if (std::filesystem::is_regular_file(prefix, error) && access(prefix.c_str(), R_OK) == 0 &&
+      wwi::starts_like_index(InputFile(prefix).peek(8)))
     return prefix;
+  if (std::filesystem::exists(path, error)) return path;
+  if (std::filesystem::is_fifo(prefix, error)) return prefix;
   for (const char* ending : {".bwt", ".1.bt2", ".1.bt2l", ".0123", ""}) {
     if (!std::filesystem::is_regular_file(prefix + ending, error)) continue;
     throw FileError(

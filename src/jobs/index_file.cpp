@@ -62,7 +62,8 @@ void warn_unless_dna(const Reference& reference, const Options& options) {
     others += (hole.letter | 0x20) == 'n' ? 0 : hole.end - hole.begin;
   if (others <= reference.length() / 8) return;
   warn(options, fmt::format("{}% of the letters are not A, C, G, T or N: is this RNA or protein? "
-                            "They are indexed as ambiguous bases",
+                            "They count as ambiguous bases, but bowtie2's format leaves out U and "
+                            "others that are no code of DNA",
                             100 * others / reference.length()));
 }
 

@@ -7,6 +7,7 @@
 #include "formats/bwa.hpp"
 #include "formats/bwa_mem2.hpp"
 #include "formats/wwi.hpp"
+#include "io/quoting.hpp"
 
 namespace warpwheel::detail {
 namespace {
@@ -201,6 +202,14 @@ class Bowtie2Writer final : public IndexWriter {
 };
 
 }  // namespace
+
+ReservedOutput& IndexFiles::reserve(const std::string& ending, size_t bytes) {
+  // Opening a FIFO would wait for its reader.
+  std::error_code error;
+  if (!team_.is_alone() && std::filesystem::is_fifo(prefix_ + ending, error))
+    ReservedOutput::refuse_stream(printable(prefix_ + ending));
+  return reserved_.emplace_back(open(ending), bytes, threads_, team_);
+}
 
 std::unique_ptr<IndexWriter> make_native_writer(std::span<const NamedSequence> records,
                                                 const IndexOptions& format, IndexFiles& files,

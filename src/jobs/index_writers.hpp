@@ -17,9 +17,7 @@ class IndexFiles {
       : outputs_(outputs), prefix_(std::move(prefix)), threads_(threads), team_(team) {}
 
   OutputFile& open(const std::string& ending) { return *outputs_.open(prefix_ + ending); }
-  ReservedOutput& reserve(const std::string& ending, size_t bytes) {
-    return reserved_.emplace_back(open(ending), bytes, threads_, team_);
-  }
+  ReservedOutput& reserve(const std::string& ending, size_t bytes);
   /// Until they can be committed.
   void wait() {
     for (ReservedOutput& output : reserved_) output.wait();

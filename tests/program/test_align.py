@@ -90,6 +90,20 @@ class Records(AlignTest):
         Path("reads").write_text("\n".join(reads + [reverse_complement(read) for read in reads]))
         self.assertGreaterEqual(min(r.tags["AS"] for r in self.align("-r", "reads")), -6)
 
+    def test_a_short_read_may_have_an_n_anywhere(self):
+        read = self.unique[500:521]
+        reads = [read[:i] + "N" + read[i + 1 :] for i in range(len(read))]
+        records = self.align("-c", ",".join(reads + [reverse_complement(r) for r in reads]))
+        self.assertEqual({(r.position, r.tags.get("AS")) for r in records}, {(501, -1)})
+
+    def test_an_error_in_a_tandem_repeat_does_not_pin_the_read_to_its_flank(self):
+        for unit in ["A", "CA", "CAT"]:
+            repeat = (unit * 150)[:150]
+            write_fasta("ref.fa", {"g": self.unique[:500] + "G" + repeat + self.unique[500:900]})
+            reads = [repeat[:at] + "G" + repeat[at + 1 : 100] for at in range(5, 40, 6)]
+            scores = [r.tags.get("AS") for r in self.align("-c", ",".join(reads))]
+            self.assertEqual(scores, [-6] * len(reads), unit)
+
     def test_all_copies_are_reported_best_first(self):
         Path("reads").write_text(self.unique[100:250])
         records = self.align("-r", "reads", "-a", "--omit-sec-seq")

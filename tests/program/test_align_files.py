@@ -50,6 +50,7 @@ class Files(ProgramTest):
             "--tab5 5",
             "--tab6 6",
             f"-c -1 {FIRST} -2 {SECOND}:{'h' * 50} --phred64",
+            f"-c -1 {FIRST} -2 {SECOND} --phred64",
         ]:
             fields = [r.fields[1:] for r in self.align(*arguments.split())]
             self.assertEqual([f[:9] for f in fields], [f[:9] for f in right], arguments)
@@ -91,6 +92,8 @@ class Files(ProgramTest):
             [["RG:Z:x", "BC:Z:1:N:0:ACGT"], ["RG:Z:x", "XY:i:1"]],
         )
         self.assertEqual([line.split("\t")[:2] for line in lines[6:]], [["b", "73"], ["b", "133"]])
+        sra = self.align("-U", "-", "--sam-append-comment", stdin=record("a 1 l=9", FIRST).encode())
+        self.assertEqual(sra[0].fields[-1], "BC:Z:1 l=9")
         long = self.align(
             "-U", "-", "--sam-no-qname-trunc", stdin=record("a\t" * 200, FIRST).encode()
         )

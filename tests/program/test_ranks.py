@@ -101,11 +101,17 @@ class Ranks(ProgramTest):
             self.assertIn(message, result.stderr)
             self.assertEqual(self.snapshot(), before)
 
-    def test_an_index_is_not_written_to_a_device(self):
+    def test_streams_that_ranks_cannot_share_are_refused(self):
         os.symlink("/dev/null", "out.wwi")
-        result = self.launch("-np", 2, PROGRAM, "index", "ref.fa", "-o", "out", *DEVICE)
-        self.assertNotEqual(result.returncode, 0)
-        self.assertIn(b"out.wwi: several ranks can write an index only to a", result.stderr)
+        os.mkfifo("fifo.wwi")
+        for reference, prefix, message in [
+            ("ref.fa", "out", b"several ranks can write an index only to a plain file"),
+            ("ref.fa", "fifo", b"fifo.wwi: several ranks can write"),
+            ("fifo.wwi", "other", b"fifo.wwi: a FIFO reaches only one rank"),
+        ]:
+            result = self.launch("-np", 2, PROGRAM, "index", reference, "-o", prefix, *DEVICE)
+            self.assertNotEqual(result.returncode, 0)
+            self.assertIn(message, result.stderr)
 
 
 class WithoutMpi(ProgramTest):

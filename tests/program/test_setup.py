@@ -23,7 +23,12 @@ class Setup(ProgramTest):
     def test_pages_and_completion_follow_the_commands(self):
         self.succeeds("generate", "share")
         self.assertIn(r"\-\-block\-size", Path("share/man/man1/warpwheel-bwt.1").read_text())
-        for words, right in ("warpwheel un", "unbwt"), ("warpwheel align --dov", "--dovetail"):
+        for words, right in [
+            ("warpwheel un", "unbwt"),
+            ("warpwheel align --dov", "--dovetail"),
+            ("warpwheel index --format bo", "bowtie2"),
+            ("warpwheel sa --device c", "cpu cuda"),
+        ]:
             script = f"""source share/bash-completion/completions/warpwheel
                 COMP_WORDS=({words}) COMP_CWORD={words.count(" ")}
                 _warpwheel; echo ${{COMPREPLY[*]}}"""

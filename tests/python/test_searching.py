@@ -1,8 +1,10 @@
 """The package's index, matches and alignment."""
 
 import os
+import signal
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -52,6 +54,43 @@ class Searching(unittest.TestCase):
         self.assertEqual(index.count({"p": bytearray(b"an")}).tolist(), [3])
         self.assertRaisesRegex(TypeError, "in a list", ww.Index.build, ("chr1", "GATTACA"))
         self.assertRaisesRegex(TypeError, "Path", ww.Index.build, str(LAMBDA))
+
+    def test_names_and_file_text_are_not_taken_for_bases(self):
+        for wrong in ["ref.seq", "/data/hg38", LAMBDA.read_text(), [b"GATTACA\n"], [LAMBDA]]:
+            self.assertRaisesRegex((TypeError, ValueError), "file", ww.Index.build, wrong)
+        self.assertEqual(ww.Index.build("GATT.ACA").lengths, [8])
+        self.assertEqual(ww.Index.build(LAMBDA, text=True).lengths, [LAMBDA.stat().st_size])
+
+    def test_a_forked_child_does_not_wait_for_a_search_of_its_parent(self):
+        index = ww.Index.build(LAMBDA, device="cpu")
+        with index._turns.taken():
+            if (child := os.fork()) == 0:
+                signal.alarm(20)
+                try:
+                    index.count(["ACGT"])
+                except RuntimeError:
+                    os._exit(0)
+                os._exit(1)
+        self.assertEqual(os.waitpid(child, 0)[1], 0)
+
+    def test_a_signal_ends_the_wait_for_a_pipe(self):
+        self.addCleanup(signal.signal, signal.SIGALRM, signal.SIG_DFL)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        with subprocess.Popen(["sleep", "30"], stdout=subprocess.PIPE) as writer:
+            start = time.monotonic()
+            signal.setitimer(signal.ITIMER_REAL, 0.3)
+            path = f"/dev/fd/{writer.stdout.fileno()}"
+            self.assertRaises(KeyboardInterrupt, ww.read_sequences, path)
+            self.assertLess(time.monotonic() - start, 15)
+            writer.kill()
+
+    def test_a_file_s_qualities_count(self):
+        read = GENOME[:20] + turned(GENOME[20]) + GENOME[21:50]
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "reads"
+            path.write_text(f"@a x\n{read}\n+\n{'#' * 50}\n")
+            (found,) = ww.align(ww.Index.build(LAMBDA), path)
+        self.assertEqual((found.name, found.qualities, found.tags["AS"]), ("a", "#" * 50, -2))
 
     def test_matches(self):
         query = "N" + GENOME[100:160] + "N" + turned(GENOME[5000:5040])
