@@ -30,6 +30,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 
+# Of the links through which the program stands in for other tools.
+set(WARPWHEEL_PEER_NAMES bwa bwa-mem2 bowtie2 bowtie2-build mummer)
+
 include(GNUInstallDirs)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)

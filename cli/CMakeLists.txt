@@ -25,6 +25,8 @@ add_executable(warpwheel_program
   unbwt.cpp)
 set_target_properties(warpwheel_program PROPERTIES OUTPUT_NAME warpwheel)
 target_link_libraries(warpwheel_program PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT} CLI11::CLI11)
+list(JOIN WARPWHEEL_PEER_NAMES " " peer_names)
+target_compile_definitions(warpwheel_program PRIVATE WARPWHEEL_PEER_NAMES="${peer_names}")
 if(WARPWHEEL_HTSLIB)
   target_sources(warpwheel_program PRIVATE hts_encoder.cpp)
   target_link_libraries(warpwheel_program PRIVATE ${HTS_LIBRARIES})

@@ -11,7 +11,7 @@ class LinksCommand final : public Command {
   const char* name() const override { return "links"; }
 
   void declare(Syntax& syntax) override {
-    syntax.describe("Make links named bwa, bwa-mem2, bowtie2, bowtie2-build and mummer in a folder",
+    syntax.describe("Make links with these names in a folder: " WARPWHEEL_PEER_NAMES,
                     "  warpwheel links ~/warpwheel-links && export PATH=~/warpwheel-links:$PATH");
     syntax.input("FOLDER", folder_,
                  "made if it is missing; it may hold no other program of those names");
@@ -22,7 +22,7 @@ class LinksCommand final : public Command {
     const fs::path program = fs::canonical("/proc/self/exe");
     std::vector<fs::path> links;
     std::error_code error;
-    for (const char* peer : {"bwa", "bwa-mem2", "bowtie2", "bowtie2-build", "mummer"}) {
+    for (const std::string& peer : split(WARPWHEEL_PEER_NAMES, ' ')) {
       const fs::path& link = links.emplace_back(fs::path(folder_) / peer);
       if (fs::exists(fs::symlink_status(link, error)) &&
           fs::read_symlink(link, error).filename() != program.filename())

@@ -26,7 +26,7 @@ inline bool are_qualities(std::string_view qualities, u8 lowest) {
 }
 
 /// Causes for refusing a read.
-std::string too_long(size_t length);
+[[gnu::noinline]] std::string too_long(size_t length);
 std::string unequal_lengths(const Read& read);
 
 struct ReadBatch {

@@ -300,8 +300,9 @@ std::string SamFormat::header() const {
     for (const std::string& field : options_.read_group_fields) text += '\t' + field;
     text += '\n';
   }
-  return text + fmt::format("@PG\tID:warpwheel\tPN:warpwheel\tVN:{}\tCL:\"{}\"\n", version(),
-                            printable(options_.command_line));
+  text += fmt::format("@PG\tID:warpwheel\tPN:warpwheel\tVN:{}", version());
+  if (!options_.command_line.empty()) text += "\tCL:\"" + printable(options_.command_line) + '"';
+  return text + '\n';
 }
 
 void SamFormat::add_records(const AlignedPart& part, size_t begin, size_t end,

@@ -84,7 +84,8 @@ class ReadInput::Stream {
   }
 
   /// `record` counts from the first of those last taken.
-  [[noreturn]] void refuse(size_t record, std::string_view header, std::string_view cause) const {
+  [[noreturn, gnu::noinline]] void refuse(size_t record, std::string_view header,
+                                          std::string_view cause) const {
     const std::string_view own =
         header.substr(0, min_of<size_t>(60, header.find_first_of(white_space)));
     throw InvalidData(is_lines_

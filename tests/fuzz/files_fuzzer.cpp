@@ -94,8 +94,11 @@ void run(unsigned kind, std::string_view data) {
   } else if (kind == 10) {
     locate_file("sound", "input", "/dev/null", {}, one_thread);
   } else if (kind == 11) {
-    mummer_file("input", {"input"}, "/dev/null", {{MatchMode::all, 3}, {}, "/dev/null"},
-                one_thread);
+    // A plot takes as long as a hundred other runs.
+    mummer_file("input", {"input"}, "/dev/null",
+                {{MatchMode::all, 3}, {}, data.ends_with("plot") ? "/dev/null" : ""}, one_thread);
+  } else if (kind == 15) {
+    index_file({"input"}, "made", {true, true, true, true, {}, {.ftab_chars = 2}}, one_thread);
   } else {
     kind == 12   ? void(parse_size(data))
     : kind == 13 ? void(LengthFunction::parse(data)(150))
@@ -109,7 +112,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   static const bool is_prepared = prepare();
   try {
     if (is_prepared && size != 0)
-      run(data[0] % 15, {reinterpret_cast<const char*>(data + 1), size - 1});
+      run(data[0] % 16, {reinterpret_cast<const char*>(data + 1), size - 1});
   } catch (const Error&) {
   }
   return 0;

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from genomes import awkward_sequence, mutated, needs, peer, random_bases, reverse_complement
-from harness import HAS_GPU, PROGRAM, ProgramTest
+from harness import HAS_GPU, PROGRAM, SANITIZED, ProgramTest
 
 DEVICE = ["--device", "cuda" if HAS_GPU else "cpu"]
 EXAMPLE = b"""> q  Len = 12
@@ -56,7 +56,7 @@ class Mummer(ProgramTest):
         mixes = list(
             itertools.product([["-mum"], ["-mumreference"], ["-maxmatch"]], strands, *switches)
         )
-        for seed, mix in list(enumerate(mixes))[:: 7 if HAS_GPU else 1]:
+        for seed, mix in list(enumerate(mixes))[:: 7 if HAS_GPU or SANITIZED else 1]:
             rng = random.Random(seed)
             protein = "".join(rng.choices("ACDEFGHIKLMNPQRSTVWY*", k=500))
             source = protein if seed % 5 == 0 else awkward_sequence(rng, 500)
