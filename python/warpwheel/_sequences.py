@@ -19,7 +19,6 @@ Records = Union[Iterable[Any], AnyArray, "os.PathLike[str]"]
 
 _FILE_NAME = re.compile(r".{1,4096}\.(fa|fasta|fna|fq|fastq)(\.gz|\.zst)?")
 _DOTTED_NAME = re.compile(r".{1,4096}\.\w*[^\WACGTNacgtn]\w*")
-_NO_LETTERS = b"\n\r>/"
 
 
 def decoded(text: bytes) -> str:
@@ -55,8 +54,11 @@ def _is_one_sequence(data: Any) -> bool:
 
 def _require_letters(letters: Any, name: str) -> None:
     """Such slips would pass as ambiguous bases."""
-    marks = _NO_LETTERS if isinstance(letters, bytes) else _NO_LETTERS.decode()
-    if isinstance(letters, (str, bytes)) and any(mark in letters for mark in marks):  # type: ignore[operator]
+    if isinstance(letters, str):
+        is_wrong = "\n" in letters or "\r" in letters or ">" in letters or "/" in letters
+    else:
+        is_wrong = isinstance(letters, bytes) and any(mark in letters for mark in b"\n\r>/")
+    if is_wrong:
         raise ValueError(
             f"{name} must be bare letters, with no line end, '>' or '/'; give a file as a Path"
         )
@@ -67,7 +69,7 @@ def listed(data: Any, name: str, is_text: bool, most_fields: int = 2) -> list[tu
     if isinstance(data, os.PathLike):
         return list(read_sequences(data))
     if isinstance(data, Mapping):
-        return list(data.items())
+        data = list(data.items())
     if isinstance(data, io.IOBase) or (
         isinstance(data, str) and (_FILE_NAME if is_text else _DOTTED_NAME).fullmatch(data)
     ):

@@ -125,8 +125,8 @@ struct PlaceSeeds : SeedStage {
     if (end < window) return 0;
     u32 begin = end - window;
     const u32 shift = begin % 32 * 2;
-    const u64 bases = strand.words[begin / 32].bases >> shift | strand.words[(end - 1) / 32].bases
-                                                                    << 1 << (63 - shift);
+    const u64 high = strand.words[(end - 1) / 32].bases << 1 << (63 - shift);
+    const u64 bases = strand.words[begin / 32].bases >> shift | high;
     for (u32 period = 1; period <= longest_period; ++period) {
       if (((bases ^ bases >> 2 * period) & low_bits(2 * (window - period))) != 0) continue;
       while (begin != 0 && begin + most_seed_growth > end &&

@@ -23,23 +23,16 @@ void Relay::finish() {
 // A part is a range without holes. It travels in rounds of whole entries.
 void Relay::finish_part(unsigned sender) {
   constexpr size_t round_bytes = size_t{64} << 20;
-
-  struct Round {
-    size_t offset;
-    size_t size;
-  };
   std::vector<u8> bytes;
   for (;;) {
-    Round round{pieces_.empty() ? 0 : pieces_.begin()->first, 0};
     if (team_.rank == sender) {
       for (bytes.clear(); !pieces_.empty() && bytes.size() < round_bytes;
            pieces_.erase(pieces_.begin()))
         bytes.insert(bytes.end(), pieces_.begin()->second.begin(), pieces_.begin()->second.end());
-      round.size = bytes.size();
     }
-    round = value_from(team_, sender, round);
-    if (round.size == 0) return;
-    if (team_.leads()) bytes.resize(round.size);
+    const size_t size = value_from(team_, sender, bytes.size());
+    if (size == 0) return;
+    if (team_.leads()) bytes.resize(size);
     team_.pass(std::as_writable_bytes(std::span(bytes)), sender, 0);
     if (team_.leads()) target_(bytes);
   }

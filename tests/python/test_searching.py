@@ -56,7 +56,7 @@ class Searching(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "Path", ww.Index.build, str(LAMBDA))
 
     def test_names_and_file_text_are_not_taken_for_bases(self):
-        for wrong in ["ref.seq", "/data/hg38", LAMBDA.read_text(), [b"GATTACA\n"], [LAMBDA]]:
+        for wrong in ["ref.seq", "/data/hg38", LAMBDA.read_text(), {"a": b"GATTACA\n"}, [LAMBDA]]:
             self.assertRaisesRegex((TypeError, ValueError), "file", ww.Index.build, wrong)
         self.assertEqual(ww.Index.build("GATT.ACA").lengths, [8])
         self.assertEqual(ww.Index.build(LAMBDA, text=True).lengths, [LAMBDA.stat().st_size])
