@@ -117,6 +117,30 @@ std::string draw_axis(const PlotAxis& axis, bool is_upright) {
                      axis.count == 1 ? "" : fmt::format(" ({} records)", axis.count));
 }
 
+/// A path over the squares of `scale` pixels that hold one of this weight; nothing if it is too
+/// long.
+std::optional<std::string> trace(std::span<const u64> pixels, double least_weight, size_t scale) {
+  constexpr auto side = static_cast<size_t>(plot_size);
+  constexpr size_t most_strokes = 2500;
+  std::string strokes;
+  size_t count = 0;
+  for (size_t row = 0; row < side; row += scale) {
+    std::array<bool, side + 1> is_set{};
+    for (size_t cell = 0; cell < min_of(scale, side - row) * side; ++cell)
+      is_set[cell % side / scale] |= static_cast<double>(pixels[row * side + cell]) >= least_weight;
+    for (size_t column = 0, end = 0; column < side; column = ++end) {
+      while (is_set[end]) ++end;
+      if (end == column) continue;
+      if (++count > most_strokes) return std::nullopt;
+      fmt::format_to(std::back_inserter(strokes), "M{} {}h{}", column * scale,
+                     side - row - scale / 2, (end - column) * scale);
+    }
+  }
+  if (strokes.empty()) return strokes;
+  return fmt::format(R"(stroke-width="{}" stroke-linecap="{}" d="{}")", max_of<size_t>(2, scale),
+                     scale == 1 ? "square" : "butt", strokes);
+}
+
 }  // namespace
 
 std::vector<u64> PlotAxis::add(std::span<const NamedSequence> records) {
@@ -138,17 +162,15 @@ DotPlot::DotPlot(std::span<const NamedSequence> reference, std::string reference
     : across_{std::move(reference_title)},
       up_{std::move(query_title)},
       reference_starts_(across_.add(reference)),
-      column_letters_(static_cast<double>(max_of<u64>(across_.length, 1)) / side),
-      weights_(2 * side * side) {}
+      column_units_(max_of<u64>(across_.length, 1) * units / side),
+      weights_(2 * rows * side) {}
 
 void DotPlot::add_queries(std::span<const NamedSequence> queries) {
+  const bool is_blank = up_.length == 0;
   query_starts_ = up_.add(queries);
-  const double needed = static_cast<double>(max_of<u64>(up_.length, 1)) / side;
-  if (row_letters_ == 0) row_letters_ = needed;
-  while (row_letters_ < needed) {
-    row_letters_ *= 2;
-    for (size_t cell = side; cell < weights_.size(); ++cell) {
-      const size_t row = cell / side % side;
+  for (; rows << row_shift_ < up_.length * units; ++row_shift_) {
+    for (size_t cell = side; cell < weights_.size() && !is_blank; ++cell) {
+      const size_t row = cell / side % rows;
       weights_[cell - (row - row / 2) * side] += std::exchange(weights_[cell], 0);
     }
   }
@@ -161,45 +183,29 @@ void DotPlot::add_matches(std::span<const Match> matches, ThreadPool& pool) {
 }
 
 void DotPlot::draw(const Match& match) {
-  const auto length = static_cast<double>(match.length);
-  const auto x = static_cast<double>(reference_starts_[match.reference] + match.reference_offset);
-  const auto y = static_cast<double>(query_starts_[match.query] + match.query_offset);
-  const auto steps = static_cast<u64>(min_of<double>(
-                         4 * length / min_of(column_letters_, row_letters_), 8 * side)) +
-                     1;
-  for (u64 step = 0; step < steps; ++step) {
-    const double along = (static_cast<double>(step) + 0.5) * length / static_cast<double>(steps);
-    const size_t column = min_of(static_cast<size_t>((x + along) / column_letters_), side - 1);
-    const size_t row =
-        min_of(static_cast<size_t>((y + (match.reverse ? length - along : along)) / row_letters_),
-               side - 1);
-    atomic_add(weights_[((match.reverse ? side : 0) + row) * side + column],
-               ceil_div(match.length, steps));
+  const u64 length = match.length * units;
+  const u64 left = (reference_starts_[match.reference] + match.reference_offset) * units;
+  const u64 bottom = (query_starts_[match.query] + match.query_offset) * units;
+  for (u64 done = 0, step = 0; done < length; done += step) {
+    const u64 x = left + done;
+    const u64 y = bottom + (match.reverse ? length - 1 - done : done);
+    const u64 left_in_row = ((match.reverse ? y : ~y) & low_bits(row_shift_)) + 1;
+    step = std::min({length - done, column_units_ - x % column_units_, left_in_row});
+    atomic_add(
+        weights_[((match.reverse ? rows : 0) + (y >> row_shift_)) * side + x / column_units_],
+        step);
   }
 }
 
-std::optional<std::string> DotPlot::trace(bool reverse, double least_weight, size_t scale) const {
-  constexpr size_t most_strokes = 2500;
-  const double row_height =
-      row_letters_ * plot_size / static_cast<double>(max_of<u64>(up_.length, 1));
-  std::string strokes;
-  size_t count = 0;
-  for (size_t row = 0; row < side; row += scale) {
-    std::array<bool, side + 1> is_set{};
-    for (size_t cell = 0; cell < scale * side; ++cell)
-      is_set[cell % side / scale] |=
-          static_cast<double>(weights_[((reverse ? side : 0) + row) * side + cell]) >= least_weight;
-    for (size_t column = 0, end = 0; column < side; column = ++end) {
-      while (is_set[end]) ++end;
-      if (end == column) continue;
-      if (++count > most_strokes) return std::nullopt;
-      fmt::format_to(std::back_inserter(strokes), "M{} {:.0f}h{}", column * scale,
-                     plot_size - (row + 0.5 * scale) * row_height, (end - column) * scale);
-    }
+std::vector<u64> DotPlot::pixels_of(bool reverse) const {
+  std::vector<u64> pixels(side * side);
+  const u64 height = up_.length * units;
+  for (size_t row = 0; row << row_shift_ < height; ++row) {
+    const size_t target = row * side / ceil_div(height, u64{1} << row_shift_);
+    for (size_t column = 0; column < side; ++column)
+      pixels[target * side + column] += weights_[((reverse ? rows : 0) + row) * side + column];
   }
-  if (strokes.empty()) return strokes;
-  return fmt::format(R"(stroke-width="{:.1f}" stroke-linecap="{}" d="{}")",
-                     max_of(2.0, scale * row_height), scale == 1 ? "square" : "butt", strokes);
+  return pixels;
 }
 
 std::string DotPlot::draw_matches() const {
@@ -207,10 +213,12 @@ std::string DotPlot::draw_matches() const {
     double share;  // of a full cell, at the least
     double opacity;
   };
-  const auto most = static_cast<double>(std::ranges::max(weights_));
+  const std::array pixels{pixels_of(false), pixels_of(true)};
+  const u64 most = max_of(std::ranges::max(pixels[0]), std::ranges::max(pixels[1]));
   if (most == 0)
     return R"(<text x="400" y="400" font-size="18" text-anchor="middle">no matches</text>)";
-  const double full_weight = min_of(min_of(column_letters_, row_letters_), most);
+  const auto full_weight =
+      static_cast<double>(std::min({column_units_, up_.length * units / side, most}));
   std::string text;
   for (const Shade shade :
        {Shade{0, 0.12}, Shade{0.002, 0.15}, Shade{0.02, 0.35}, Shade{0.15, 1}}) {
@@ -218,7 +226,9 @@ std::string DotPlot::draw_matches() const {
       // A shade with too much detail gets coarser cells, so that nothing is left out.
       size_t scale = 1;
       std::optional<std::string> path;
-      while (!(path = trace(reverse, max_of(1.0, shade.share * full_weight), scale))) scale *= 2;
+      while (
+          !(path = trace(pixels[reverse ? 1 : 0], max_of(1.0, shade.share * full_weight), scale)))
+        scale *= 2;
       if (path->empty()) continue;
       text += fmt::format(R"(<path stroke="{}" opacity="{:.2g}" {}/>{})",
                           strand_colours[reverse ? 1 : 0], shade.opacity / std::sqrt(scale), *path,

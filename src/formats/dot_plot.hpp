@@ -42,20 +42,24 @@ class DotPlot {
 
  private:
   static constexpr size_t side = 800;
+  /// Rows are joined in twos as the queries grow, so half of them or more are in use. A cell holds
+  /// exactly what crosses it, so the batches leave no trace.
+  static constexpr size_t rows = 2 * side;
+  /// Lengths are in these parts of a letter, since a short axis has several cells to one.
+  static constexpr u64 units = rows;
 
   void draw(const Match& match);
-  /// A path over the squares of `scale` cells that hold one of this weight; nothing if it is too
-  /// long.
-  std::optional<std::string> trace(bool reverse, double least_weight, size_t scale) const;
+  /// The weights of one strand, in `side` rows.
+  std::vector<u64> pixels_of(bool reverse) const;
   std::string draw_matches() const;
 
   PlotAxis across_;
   PlotAxis up_;
   std::vector<u64> reference_starts_;
   std::vector<u64> query_starts_;
-  double column_letters_;
-  double row_letters_ = 0;
-  std::vector<u64> weights_;  // matched letters, by strand, row and column
+  u64 column_units_;
+  u32 row_shift_ = 0;
+  std::vector<u64> weights_;  // matched units, by strand, row and column
 };
 
 }  // namespace warpwheel::detail

@@ -97,10 +97,12 @@ class Mummer(ProgramTest):
         fastq = "".join(f"@r{i}\n{read}\n+\n{'I' * 100}\n" for i, read in enumerate(reads))
         Path("reads").write_text(fastq)
         for mode in ["-mum", "-mumreference", "-maxmatch"]:
-            arguments = ["mummer", mode, "-b", "ref", "reads", "query", "reads"]
+            arguments = ["mummer", mode, "-b", "ref", "reads", "query", "reads", "--plot", "plot"]
             right = self.succeeds(*arguments, "-C", "-threads", 1)
+            plot = Path("plot").read_bytes()
             self.assertEqual(right.count(b">"), 20002)
             self.assertTrue(self.succeeds(*arguments, "--memory", "2M", *DEVICE) == right)
+            self.assertTrue(Path("plot").read_bytes() == plot)
 
     def test_inputs_come_in_many_forms(self):
         for data in [
@@ -169,11 +171,12 @@ class Mummer(ProgramTest):
         Path("ref").write_text(f">g\n{genome}\n")
         reads = "".join(f">r\n{genome[rng.randrange(39950) :][:50]}\n" for _ in range(20000))
         Path("reads").write_text(reads)
-        for query, least in [("ref", 300), ("reads", 100)]:
+        for query in "ref", "reads":
             self.succeeds("mummer", "-maxmatch", "ref", query, "--plot", "plot.svg", "-o", "out")
             paths = ElementTree.parse("plot.svg").getroot().findall("{*}g/{*}path")
             starts = [int(stroke.split()[0]) for stroke in paths[-1].get("d").split("M")[1:]]
-            self.assertGreater(sum(start < 350 for start in starts), least)
+            scale = int(paths[-1].get("stroke-width")) if "butt" in paths[-1].attrib.values() else 1
+            self.assertGreater(scale * sum(start < 350 for start in starts), 300)
             self.assertLess(Path("plot.svg").stat().st_size, 300000)
 
     def test_the_plot_names_its_axes_and_colours_the_strands(self):
