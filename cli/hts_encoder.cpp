@@ -44,11 +44,13 @@ class HtsEncoder final : public SamEncoder {
     require_written(stream != nullptr);
     file_.reset(hts_hopen(stream, name_.c_str(), mode));
     if (!file_) hclose_abruptly(stream);
-    require_written(
-        file_ &&
-        (file_->format.format != cram || hts_set_opt(file_.get(), CRAM_OPT_NO_REF, 1) == 0) &&
-        (threads == 1 || !can_start(threads + 1) ||
-         hts_set_threads(file_.get(), static_cast<int>(threads)) == 0));
+    require_written(file_ != nullptr);
+    // With threads, the codecs that CRAM's blocks get depend on which thread comes first.
+    if (file_->format.format == cram) {
+      require_written(hts_set_opt(file_.get(), CRAM_OPT_NO_REF, 1) == 0);
+    } else if (threads != 1 && can_start(threads + 1)) {
+      require_written(hts_set_threads(file_.get(), static_cast<int>(threads)) == 0);
+    }
   }
 
   void write_header(std::string_view text) override {
