@@ -18,9 +18,8 @@ def main(paths: list[str]) -> None:
     for path in paths:
         text = torch.from_numpy(np.fromfile(path, np.uint8)).cuda()
         for name in "bwt", "suffix_array":
-            seconds = timeit.repeat(partial(getattr(warpwheel, name), text), number=1, repeat=22)[
-                1:
-            ]
+            call = partial(getattr(warpwheel, name), text)
+            seconds = timeit.repeat(call, number=1, repeat=22)[1:]
             print(path, len(text), name, f"{1000 * statistics.median(seconds):.3f}", sep="\t")
 
 

@@ -95,8 +95,8 @@ HostMemory host_memory() {
   };
   const std::uint64_t total = bytes("/proc/meminfo", "MemTotal:");
   std::optional<std::uint64_t> free = CgroupLimits::read().free_bytes;
-  if (const std::uint64_t available = bytes("/proc/meminfo", "MemAvailable:"); available != 0)
-    tighten(free, available + bytes("/proc/meminfo", "SwapFree:"));
+  if (const auto available = read_number("/proc/meminfo", "MemAvailable:"))
+    tighten(free, *available * 1024 + bytes("/proc/meminfo", "SwapFree:"));
   rlimit space{};
   if (getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
     const std::uint64_t most = space.rlim_cur;

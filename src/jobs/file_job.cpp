@@ -46,8 +46,8 @@ namespace {
 
 const std::string& first_of_readable(const std::vector<std::string>& paths, const Team& team) {
   require_readable(paths);
+  if (team.is_alone()) return paths[0];
   for (const std::string& path : paths) {
-    if (team.is_alone()) break;
     if (path == "-" || path == "/dev/stdin")
       throw InvalidArgument("standard input reaches only one rank; give a file");
     // A link such as /dev/fd/63 leads to a pipe of this rank's own.

@@ -29,10 +29,13 @@ void require_record(const IndexContents& contents, u64 record) {
 std::string detail::index_path(const std::string& prefix) {
   std::string path = prefix + wwi::ending_after(prefix);
   std::error_code error;
-  if (std::filesystem::is_regular_file(prefix, error) && access(prefix.c_str(), R_OK) == 0 &&
+  const bool has_path = std::filesystem::exists(path, error);
+  // A file that cannot be read is an error only if nothing else could be meant.
+  if (std::filesystem::is_regular_file(prefix, error) &&
+      (!has_path || access(prefix.c_str(), R_OK) == 0) &&
       wwi::starts_like_index(InputFile(prefix).peek(8)))
     return prefix;
-  if (std::filesystem::exists(path, error)) return path;
+  if (has_path) return path;
   if (std::filesystem::is_fifo(prefix, error)) return prefix;
   for (const char* ending : {".bwt", ".1.bt2", ".1.bt2l", ".0123", ""}) {
     if (!std::filesystem::is_regular_file(prefix + ending, error)) continue;

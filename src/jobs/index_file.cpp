@@ -143,7 +143,6 @@ Stats index_file(const std::vector<std::string>& inputs, const std::string& pref
     job.clock.stage("encode");
     writers.front()->write([&](const ForwardRequest& request) { return job.forward(request); });
   }
-
   Stats stats = job.commit(outputs, [&] { files.wait(); });
   if (format.bowtie2 && format.bowtie2_options.large) warn_of_small_files(prefix, options);
   return stats;
