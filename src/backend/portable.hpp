@@ -19,8 +19,10 @@
 
 #ifdef __CUDA_ARCH__
 #define WW_UNROLL _Pragma("unroll")
+#define WW_NO_UNROLL _Pragma("unroll 1")
 #else
 #define WW_UNROLL
+#define WW_NO_UNROLL
 #endif
 
 namespace warpwheel::detail {
@@ -117,6 +119,18 @@ WW_INLINE u32 funnel_left(u32 high, u32 low, u32 shift) {
   return __funnelshift_l(low, high, shift);
 #else
   return static_cast<u32>(((u64{high} << 32 | low) << (shift % 32)) >> 32);
+#endif
+}
+
+/// count + (a < b). On a GPU the compiler would spend a further instruction on it.
+WW_INLINE u32 add_if_below(u32 count, u64 a, u64 b) {
+#ifdef __CUDA_ARCH__
+  asm("{.reg .pred p; setp.lt.u64 p, %1, %2; @p add.u32 %0, %0, 1;}"
+      : "+r"(count)
+      : "l"(a), "l"(b));
+  return count;
+#else
+  return count + (a < b ? 1 : 0);
 #endif
 }
 

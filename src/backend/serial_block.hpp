@@ -61,6 +61,13 @@ class SerialBlock {
     Schedule::loop(count, body);
   }
 
+  /// body(i, fetch(i)), where a thread has `Ahead` fetches under way. It may make more than it
+  /// uses.
+  template <u32 Ahead, class Fetch, class Body>
+  void for_each_fetched(u32 count, Fetch fetch, Body body) {
+    Schedule::loop(count, [&](u32 i) { body(i, fetch(i)); });
+  }
+
   /// for_each with a thread for each index.
   template <class Body>
   void for_lanes(u32 count, Body body) {
@@ -73,6 +80,8 @@ class SerialBlock {
     counter += value;
     return counter - value;
   }
+
+  static void set_bits(u32& word, u32 bits) { word |= bits; }
 
   /// Whether `test` holds for any index. It is called for all of them.
   template <class Test>
@@ -102,6 +111,9 @@ class SerialBlock {
     for (u32 i = 0; i < count; ++i) values[i] = add(sum, values[i]);
     return sum;
   }
+
+  /// The same by one warp, for a short array of even length at the start of an allocation.
+  static void short_scan(u32* values, u32 count) { exclusive_scan(values, count); }
 
   /// Calls emit(i, counters[symbols[i]]++) as if for rising i. Needs a block of 32 threads.
   template <class Emit>

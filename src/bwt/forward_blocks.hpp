@@ -52,10 +52,10 @@ struct MoveLastSymbols {
   WW_KERNEL void operator()(Block& block) const {
     const SymbolTile tile = preceding.tile(block.index());
     const size_t begin = preceding.blocks.begin(tile.block);
-    const size_t zero_row = begin + first_rows[tile.block];
+    const size_t zero_row = first_rows[tile.block];
     block.for_each(tile.size, [&](u32 i) {
       const size_t row = tile.first + i;
-      target[row] = preceding.text[row == begin ? zero_row : row <= zero_row ? row - 1 : row];
+      target[row] = preceding.text[begin + plain_source_row(row - begin, zero_row)];
     });
   }
 };

@@ -37,6 +37,11 @@ struct RowSamples {
   u32 added = 0;
 };
 
+/// The sorted row whose symbol a plain transform has at `row`: suffix 0's moves to the front.
+WW_INLINE u64 plain_source_row(u64 row, u64 zero_row) {
+  return row == 0 ? zero_row : row <= zero_row ? row - 1 : row;
+}
+
 /// Outputs that are null are not wanted.
 struct ForwardRequest {
   Symbols text;  // not empty

@@ -150,7 +150,7 @@ class TransformWriter {
     const u64* const zero_row = zero_row_at_;
     backend_.for_each(ceil_div<size_t>(rows.size(), 4), [=] WW_HD(size_t i) {
       for (size_t row = 4 * i; row < 4 * i + 4 && row < rows.size(); ++row) {
-        whole[row] = rows[row == 0 ? *zero_row : row <= *zero_row ? row - 1 : row];
+        whole[row] = rows[plain_source_row(row, *zero_row)];
       }
     });
     zero_row_ = backend_.read(zero_row);

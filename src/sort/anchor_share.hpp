@@ -2,9 +2,11 @@
 // tie stay together. After each round the ranks tell each other the ranks that have changed.
 #pragma once
 
+#include "backend/span.hpp"
 #include "backend/transfer.hpp"
 #include "sort/anchors.hpp"
-#include "sort/buckets.hpp"
+#include "sort/key.hpp"
+#include "sort/sample_index.hpp"
 
 namespace warpwheel::detail {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sort/group_set.hpp"
-#include "sort/key_tile.hpp"
+#include "sort/tile_sorter.hpp"
 
 namespace warpwheel::detail {
 
@@ -20,46 +20,23 @@ struct Round {
   }
 };
 
-/// The first set bit at or after `from`, or `count`. Bits past `count` are clear.
-WW_INLINE u32 next_set_bit(const u32* bits, u32 from, u32 count) {
-  if (from >= count) return count;
-  u32 w = from / 32;
-  u32 word = bits[w] & (~0U << (from % 32));
-  while (word == 0) {
-    if (++w * 32 >= count) return count;
-    word = bits[w];
-  }
-  return w * 32 + lowest_bit(word);
-}
-
-/// The last set bit at or before `from`. There is one.
-WW_INLINE u32 previous_set_bit(const u32* bits, u32 from) {
-  u32 w = from / 32;
-  u32 word = bits[w] & (~0U >> (31 - from % 32));
-  while (word == 0) word = bits[--w];
-  return w * 32 + highest_bit(word);
-}
-
 /// Sorts one group in each block: all those of the classes from `lowest` to `highest`.
 template <class Keys, class Sink>
 struct SortTiles {
-  static constexpr u32 max_threads = tile_threads(max_tile_classes - 1);
-  static constexpr int words = Keys::words;
+  static constexpr bool reads_scattered = true;
+  static constexpr u32 max_threads = 512;
   using Item = typename Keys::Item;
   Round<Keys, Sink> round;
   Array<u32, max_tile_classes> counts;
   u32 lowest;
   u32 highest;
-
-  static constexpr size_t shared_bytes(u32 tile_class) {
-    const u32 rows = tile_rows(tile_class);
-    return KeyTile<words>::bytes(rows) + shared_size<Item>(rows) + 2 * shared_size<u32>(rows / 32);
-  }
+  u32 capacity = tile_rows(highest);
 
   Grid grid() const {
     size_t blocks = 0;
     for (u32 c = lowest; c <= highest; ++c) blocks += counts[c];
-    return {blocks, tile_threads(highest), shared_bytes(highest)};
+    return {blocks, min_of(max_threads, 32 * ceil_div(capacity, 3 * 32U)),
+            TileSorter<Keys>::bytes(capacity)};
   }
 
   WW_INLINE Segment group_of(size_t block_index) const {
@@ -71,62 +48,26 @@ struct SortTiles {
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
-    const u32 capacity = block.threads() * rows_per_thread;
-    const KeyTile<words> tile(block, capacity);
-    Item* items = block.template shared<Item>(capacity);
-    u32* heads = block.template shared<u32>(capacity / 32);
-    u32* conflicts = block.template shared<u32>(capacity / 32);
     const Segment group = group_of(block.index());
-    const u32 size = group.size;
-    const auto entry = [&](u32 slot) {
-      return round.entry(items[slot], tile.keys.word(slot, words - 1));
-    };
-
-    block.for_each(size, [&](u32 i) { items[i] = round.items[group.begin + i]; });
-    block.for_each(size, [&](u32 i) { tile.keys.store(i, round.keys(items[i])); });
-    if constexpr (Keys::payload_mask != 0) {
-      const Entry first = entry(0);
-      if (!block.any(size, [&](u32 i) { return round.sink.must_separate(first, entry(i)); })) {
-        block.for_each(size, [&](u32 i) { round.sink(group.begin + i, first, group.begin, true); });
-        return;
-      }
-    }
-    tile.sort(block, size);
-    block.ballot(size, heads,
-                 [&](u32 i) { return i == 0 || !tile.ties_with_previous(i, Keys::payload_mask); });
-    const auto is_head = [&](u32 i) { return (heads[i / 32] >> (i % 32) & 1) != 0; };
-    block.ballot(size, conflicts, [&](u32 i) {
-      const u32 slot = tile.slot_at(i);
-      const Entry own = entry(slot);
-      const bool follows = !is_head(i);
-      round.items[group.begin + i] = items[slot];
-      if constexpr (Sink::needs_head) {
-        const bool tied = follows || (i + 1 < size && !is_head(i + 1));
-        round.sink(group.begin + i, own, group.begin + previous_set_bit(heads, i), tied);
-      } else {
-        round.sink(group.begin + i, own, 0, false);
-      }
-      return follows && round.sink.must_separate(entry(tile.slot_at(i - 1)), own);
-    });
-    // Each group with a conflict is added by the thread that holds the word with its head.
-    block.for_each(ceil_div(size, 32U), [&](u32 w) {
-      for (u32 from = w * 32; from < w * 32 + 32;) {
-        const u32 first_head = next_set_bit(heads, from, min_of(size, w * 32 + 32));
-        if (first_head >= min_of(size, w * 32 + 32)) break;
-        const u32 conflict = next_set_bit(conflicts, first_head, size);
-        if (conflict == size) break;
-        const u32 head = previous_set_bit(heads, conflict);
-        if (head / 32 != w) break;
-        from = next_set_bit(heads, conflict, size);
-        round.next.add_tied({group.begin + head, from - head});
-      }
-    });
+    const Span<Item> items = round.items.subspan(group.begin, group.size);
+    TileSorter<Keys>(block, round.keys, capacity)
+        .sort(
+            block, group.size, [&](u32 i) { return items[i]; },
+            [&](Entry entry) { return round.sink.needs_own_row(entry); },
+            [&](const Placed& placed) {
+              const u32 head = group.begin + placed.head;
+              items[placed.row] = static_cast<Item>(placed.entry.item);
+              round.sink(group.begin + placed.row, placed.entry, head, placed.tie_size > 1);
+              if (placed.matters && placed.row == placed.head)
+                round.next.add_tied({head, placed.tie_size});
+            });
   }
 };
 
 /// Sorts the small groups that start in a window of rows: each member counts those before it.
 template <class Keys, class Sink>
 struct SortSmallGroups {
+  static constexpr bool reads_scattered = true;
   static constexpr u32 max_threads = 256;
   static constexpr u32 window = 1024;
   static constexpr int words = Keys::words;
@@ -195,7 +136,7 @@ struct SortSmallGroups {
       equal_before += same && other < slot;
       if constexpr (Keys::payload_mask != 0) {
         conflict |=
-            same && round.sink.must_separate(own, round.entry(items[other], other_key[words - 1]));
+            same && must_separate(round.sink, own, round.entry(items[other], other_key[words - 1]));
       }
     }
     const u32 head = first + member.group_row + less;
@@ -229,7 +170,7 @@ struct PassEqualGroups {
         block.any(min_of(round.current.tuning.chunk_rows, group.size - skipped), [&](u32 i) {
           const Entry own = entry(group.begin + skipped + i);
           round.sink(group.begin + skipped + i, own, group.begin, true);
-          return round.sink.must_separate(first, own);
+          return must_separate(round.sink, first, own);
         });
     block.for_lanes(conflict ? 1 : 0, [&](u32) {
       u32& reported = round.current.equal[block.index() - chunk].reported;

@@ -16,6 +16,7 @@ struct LargeGroup {
   Segment rows;
   u32 first_bucket;
   u32 first_chunk;
+  u32 common_bits;  // that its keys are known to share
 };
 
 /// A chunk of a large group whose keys are known to be equal.
@@ -87,7 +88,7 @@ class GroupSet {
   }
 
   /// Adds one row or more, bypassing the marks of small groups: reading those costs a whole sweep.
-  WW_INLINE void add(Segment rows) const {
+  WW_INLINE void add(Segment rows, u32 common_bits = 0) const {
     if (rows.size <= tuning.largest_tile()) {
       const u32 tile_class = tile_class_of(rows.size);
       tile(tile_class, atomic_add(counts->tiles[tile_class], 1)) = rows;
@@ -96,7 +97,7 @@ class GroupSet {
     atomic_max(counts->largest, rows.size);
     large[atomic_add(counts->large, 1)] = {
         rows, atomic_add(counts->buckets, 1U << tuning.fan_bits(rows.size)),
-        atomic_add(counts->chunks, ceil_div(rows.size, tuning.chunk_rows))};
+        atomic_add(counts->chunks, ceil_div(rows.size, tuning.chunk_rows)), common_bits};
   }
 
   /// Adds a large group that splitting would not divide.

@@ -11,12 +11,17 @@
 
 namespace warpwheel::detail {
 
-constexpr int max_key_words = 5;
+/// Stands for any keys where memory is planned.
+struct WidestKeys {
+  using Item = u64;
+  static constexpr int words = 5;
+  static constexpr u64 payload_mask = 0;
+};
 
 /// `tuning`, without the tile classes and the chunks that a block's shared memory cannot hold.
 inline Tuning fit_to_shared_memory(Tuning tuning, size_t shared_limit) {
   const auto bytes = [](u32 rows) {
-    return KeyTile<max_key_words>::bytes(rows) + size_t{rows} * 5;
+    return TileSorter<WidestKeys>::bytes(rows) + shared_size<u64>(rows / 3);  // with its splitters
   };
   while (bytes(tuning.largest_tile()) > shared_limit) --tuning.tile_classes;
   while (tuning.chunk_rows * (sizeof(u64) + sizeof(u16)) + 8300 > shared_limit)
@@ -30,7 +35,7 @@ GroupCounts add_only_group(Backend& backend, const GroupSet& set, Segment rows) 
   const bool is_large = rows.size > set.tuning.largest_tile();
   backend.for_each(1, [=] WW_HD(size_t) {
     if (is_large) {
-      set.large[0] = {rows, 0, 0};
+      set.large[0] = {rows, 0, 0, 0};
     } else {
       set.tile(tile_class_of(rows.size), 0) = rows;
     }
@@ -60,7 +65,9 @@ class GroupSorter {
     const GroupSet::Limits limits(rows, tuning);
     return 2 * GroupSet::bytes_needed(rows, tuning) + rows * (sizeof(Item) + sizeof(u16)) +
            limits.large * sizeof(LargeGroup) + limits.chunks * sizeof(u32) +
-           limits.buckets * (sizeof(Key<max_key_words>) + sizeof(u32) + 1) + 8 * Arena::alignment;
+           limits.buckets *
+               (sizeof(Key<WidestKeys::words>) + sizeof(u32) + sizeof(u64) + sizeof(BucketFacts)) +
+           9 * Arena::alignment;
   }
 
   /// Takes all of `arena`, for arrays of 1 to `max_rows` items.
@@ -138,17 +145,17 @@ class GroupSorter {
   void split(const Keys& keys) {
     Arena arena = scratch_;
     const Split split{current_.tuning,
-
                       arena.take<u16>(items_.size()),
                       arena.take<LargeGroup>(counts_.large),
                       arena.take<u32>(counts_.chunks),
                       arena.take<u32>(counts_.buckets),
-                      arena.take<u8>(counts_.buckets),
+                      arena.take<u64>(counts_.buckets),
+                      arena.take<BucketFacts>(counts_.buckets),
                       counts_.largest};
-    const auto trees = arena.take<Key<Keys::words>>(counts_.buckets);
+    const auto splitters = arena.take<Key<Keys::words>>(counts_.buckets);
     const Span<Item> copies = arena.take<Item>(items_.size());
-    backend_.launch(ChooseSplitters<Keys>{split, keys, items_, current_.large, trees});
-    launch<SerialFindBuckets<Keys>>(FindBuckets<Keys>{split, keys, items_, copies, trees});
+    backend_.launch(ChooseSplitters<Keys>{split, keys, items_, current_.large, splitters});
+    launch<SerialFindBuckets<Keys>>(FindBuckets<Keys>{split, keys, items_, copies, splitters});
     const auto waiting = counts_.tiles;
     backend_.launch(FileBuckets{split, current_, waiting});
     counts_ = backend_.read_and_clear(current_.counts, [&] {

@@ -5,13 +5,14 @@
 //   words            the key's length
 //   payload_mask     bits of the last word that ride along and do not order
 //   (item)           the key; its last word, payload aside, is not all ones
-//   payload(item, last_word)
+//   short_key(item, skipped)   the 64 bits after the first `skipped`, which is at most
+//   max_skipped                so far that they hold no payload
+//   payload(item, last_word)   a byte
 //   prefetch(item)   hints that its key will be needed
 // A Sink receives the rows:
-//   needs_head       whether `head` and `tied` below must be right
-//   must_separate(a, b)   whether the order of two entries matters to it; not mattering is
-//   transitive (row, entry, head, tied)   `head` is the first row with the same key, `tied` whether
-//   there are two
+//   needs_own_row(entry)       whether its order matters even among entries with its payload
+//   (row, entry, head, tied)   `head` is the first row with the same key, `tied` whether there
+//                              are two; both are right if all entries need their own rows
 #pragma once
 
 #include "backend/portable.hpp"
@@ -26,12 +27,18 @@ struct Entry {
   u32 payload;
 };
 
-/// Whether a < b, judged from word `First` on. Has no branches.
-template <int First = 0, int Words>
+/// Whether the order of two entries matters to the sink. Not mattering is transitive.
+template <class Sink>
+WW_INLINE bool must_separate(const Sink& sink, Entry a, Entry b) {
+  return a.payload != b.payload || sink.needs_own_row(a) || sink.needs_own_row(b);
+}
+
+/// Has no branches.
+template <int Words>
 WW_INLINE bool key_less(const Key<Words>& a, const Key<Words>& b) {
   bool less = false;
   WW_UNROLL
-  for (int w = Words - 1; w >= First; --w) less = a[w] == b[w] ? less : a[w] < b[w];
+  for (int w = Words - 1; w >= 0; --w) less = a[w] == b[w] ? less : a[w] < b[w];
   return less;
 }
 
@@ -54,6 +61,14 @@ WW_INLINE u32 common_bits(const Key<Words>& a, const Key<Words>& b) {
     difference = a[w] != b[w] ? a[w] ^ b[w] : difference;
   }
   return difference == 0 ? Words * 64 : before + leading_zeros(difference);
+}
+
+/// The 64 bits of a key after its first `skipped`. On a GPU the key should lie in memory.
+template <int Words>
+WW_INLINE u64 bits_after(const Key<Words>& key, u32 skipped) {
+  const u32 word = skipped / 64;
+  const u64 following = word + 1 < Words ? key[word + 1] : 0;
+  return key[word] << (skipped % 64) | following >> 1 >> (63 - skipped % 64);
 }
 
 /// An item's key without its payload.

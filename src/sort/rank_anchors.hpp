@@ -23,6 +23,7 @@ struct AnchorKeys {
 template <class Position>
 struct NameKeys : AnchorKeys {
   static constexpr int words = 5;
+  static constexpr u32 max_skipped = PackedText::context_bits - 64;
   PackedText text;
   Anchors<Position> anchors;
   u32 offset;
@@ -39,6 +40,10 @@ struct NameKeys : AnchorKeys {
     }
     return {context[0], context[1], context[2], context[3] & ~u64{0xFF}, tail};
   }
+  WW_INLINE u64 short_key(u64 anchor, u32 skipped) const {
+    const u64 position = anchors.list[anchor].position;
+    return text.word_in_context(min_of(position + offset, text.length), skipped);
+  }
   WW_INLINE void prefetch(u64 anchor) const {
     text.prefetch_context(anchors.list[anchor].position + offset);
   }
@@ -46,22 +51,23 @@ struct NameKeys : AnchorKeys {
 
 struct StoredKeys : AnchorKeys {
   static constexpr int words = 2;
+  static constexpr u32 max_skipped = 0;
   Span<const Quad> keys;
 
   WW_INLINE Key<words> operator()(u64 anchor) const {
     const Quad key = load_quad(&keys[anchor]);
     return {u64{key[0]} << 32 | key[1], u64{key[2]} << 32 | key[3]};
   }
+  WW_INLINE u64 short_key(u64 anchor, u32 /*skipped*/) const { return (*this)(anchor)[0]; }
   WW_INLINE void prefetch(u64 anchor) const { detail::prefetch(&keys[anchor]); }
 };
 
 /// A rank is twice the first row of its group, plus one while the group has other rows.
 struct RankSink {
-  static constexpr bool needs_head = true;
   Span<u32> ranks;
   u32 first_row;  // of this rank's share
 
-  static WW_INLINE bool must_separate(Entry /*a*/, Entry /*b*/) { return true; }
+  static WW_INLINE bool needs_own_row(Entry /*entry*/) { return true; }
   WW_INLINE void operator()(u32 /*row*/, Entry entry, u32 head, bool tied) const {
     ranks[entry.item] = 2 * (first_row + head) + (tied ? 1 : 0);
   }

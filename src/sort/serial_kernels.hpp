@@ -10,23 +10,15 @@ namespace warpwheel::detail {
 
 constexpr u32 prefetch_distance = 32;
 
-/// Calls use(i, key) for the items in order.
+/// Calls use(i) for the items in order, with their keys on the way.
 template <class Keys, class Use>
-WW_INLINE void fetch_keys(const Keys& given, const typename Keys::Item* items, u32 count, Use use) {
-  const Keys keys = given;  // a local copy cannot be changed by stores
+WW_INLINE void with_prefetch(const Keys& keys, const typename Keys::Item* items, u32 count,
+                             Use use) {
   for (u32 i = 0; i < min_of(count, prefetch_distance); ++i) keys.prefetch(items[i]);
   for (u32 i = 0; i < count; ++i) {
     if (i + prefetch_distance < count) keys.prefetch(items[i + prefetch_distance]);
-    use(i, keys(items[i]));
+    use(i);
   }
-}
-
-/// The 64 bits of a key after its first `skipped`.
-template <int Words>
-WW_INLINE u64 bits_after(const Key<Words>& key, u32 skipped) {
-  const u32 word = skipped / 64;
-  const u64 following = word + 1 < Words ? key[word + 1] : 0;
-  return key[word] << (skipped % 64) | following >> 1 >> (63 - skipped % 64);
 }
 
 /// Sorts groups by the 52 bits after their common prefix, and then each tie by the next 52.
@@ -53,8 +45,9 @@ class SerialGroups {
 
   /// Of the first `count` items.
   void fetch(u32 count) {
-    fetch_keys(round_.keys, items, count, [this](u32 slot, const Key<words>& key) {
-      keys_[slot] = key;
+    const Keys keys = round_.keys;  // a local copy cannot be changed by stores
+    with_prefetch(keys, items, count, [&](u32 slot) {
+      keys_[slot] = keys(items[slot]);
       order_[slot] = slot;
     });
   }
@@ -116,7 +109,7 @@ class SerialGroups {
     if (Keys::payload_mask == 0) return false;
     const Entry first = entry(order[0]);
     for (u32 i = 1; i < size; ++i) {
-      if (sink_.must_separate(first, entry(order[i]))) return false;
+      if (must_separate(sink_, first, entry(order[i]))) return false;
     }
     return true;
   }
@@ -197,7 +190,7 @@ struct SerialSortSmallGroups : SortSmallGroups<Keys, Sink> {
   }
 };
 
-/// Searches for many keys in step, by the 64 bits after the prefix that the splitters share.
+/// Searches for many keys in step.
 template <class Keys>
 struct SerialFindBuckets : FindBuckets<Keys> {
   static constexpr int words = Keys::words;
@@ -205,64 +198,38 @@ struct SerialFindBuckets : FindBuckets<Keys> {
   static constexpr u32 together = 8;
 
   Grid grid() const {
-    const size_t buckets = size_t{1} << this->split.widest_fan_bits();
     return {FindBuckets<Keys>::grid().blocks, 1,
-            shared_size<Key<words>>(buckets) + shared_size<u64>(buckets + batch) +
-                2 * shared_size<u32>(buckets)};
+            shared_size<u64>(batch) + shared_size<u32>(size_t{1} << this->split.widest_fan_bits())};
   }
 
   template <class Block>
   void operator()(Block& block) const {
     const auto [group, rows] = this->work_of(block.index());
     if (rows.size == 0) return;
+    const Keys own_keys = this->keys;  // a local copy cannot be changed by stores
     const u32 buckets = this->split.buckets_of(group);
-    auto* splitters = block.template shared<Key<words>>(buckets);  // from 1, in order
-    u64* short_splitters = block.template shared<u64>(buckets + batch);
-    u32* first_alike = block.template shared<u32>(buckets);
+    const u32 skipped = skipped_bits<Keys>(group);
+    const Key<words>* whole_splitters = &this->splitters[group.first_bucket];
+    const u64* short_splitters = &this->split.short_splitters[group.first_bucket];
+    const BucketFacts* facts = &this->split.facts[group.first_bucket];
+    u64* short_keys = block.template shared<u64>(batch);
     u32* counts = block.template shared<u32>(buckets);
-
-    u64* short_keys = short_splitters + buckets;
-    for (u32 rank = 1; rank < buckets; ++rank) {
-      splitters[rank] = this->trees[group.first_bucket + tree_node(rank, highest_bit(buckets))];
-    }
-    const u32 shared =
-        min_of<u32>(common_bits(splitters[1], splitters[buckets - 1]), words * 64 - 1);
-    short_splitters[0] = 0;
-    first_alike[0] = 1;
-    for (u32 rank = 1; rank < buckets; ++rank) {
-      short_splitters[rank] = bits_after(splitters[rank], shared);
-      first_alike[rank] =
-          short_splitters[rank] == short_splitters[rank - 1] ? first_alike[rank - 1] : rank;
-    }
     std::fill_n(counts, buckets, 0U);
     std::copy_n(&this->items[rows.begin], rows.size, &this->copies[rows.begin]);
 
-    const Key<words> lowest = splitters[1];
     for (u32 first = 0; first < rows.size; first += batch) {
       const u32 count = min_of(batch, rows.size - first);
       const auto* chunk = &this->items[rows.begin + first];
-      if (shared < 64) {  // the usual case, in which only two words are fetched
-        fetch_keys(this->keys, chunk, count, [&](u32 i, const Key<words>& key) {
-          const bool within = (key[0] ^ lowest[0]) >> 1 >> (63 - shared) == 0;
-          const u64 bits =
-              bits_after(Key<2>{key[0], words > 1 ? key[words > 1 ? 1 : 0] : 0}, shared % 64);
-          short_keys[i] = within ? bits : 0 - u64{key[0] > lowest[0]};
-        });
-      } else {
-        fetch_keys(this->keys, chunk, count, [&](u32 i, Key<words> key) {
-          key[words - 1] &= ~Keys::payload_mask;
-          short_keys[i] = common_bits(key, lowest) >= shared ? bits_after(key, shared)
-                                                             : 0 - u64{key_less(lowest, key)};
-        });
-      }
+      with_prefetch(own_keys, chunk, count,
+                    [&](u32 i) { short_keys[i] = own_keys.short_key(chunk[i], skipped); });
       u16* bucket_of = &this->split.bucket_of[rows.begin + first];
       for (u32 i = 0; i < count; i += together) {
         const Array<size_t, together> found = search(short_splitters, buckets, short_keys + i);
         for (u32 j = i; j < min_of(count, i + together); ++j) {
           auto bucket = static_cast<u32>(found[j - i]);
-          if (short_splitters[bucket] == short_keys[j])
-            bucket =
-                settle(splitters, first_alike[bucket] - 1, bucket, bare_key(this->keys, chunk[j]));
+          if (short_splitters[bucket] == short_keys[j] && bucket != 0)
+            bucket = settle(whole_splitters, facts[bucket].first_alike - 1, bucket,
+                            bare_key(own_keys, chunk[j]));
           bucket_of[j] = static_cast<u16>(bucket);
           ++counts[bucket];
         }

@@ -1,14 +1,28 @@
 // One pass of a sample sort over all large groups at once. Only items move, not their keys.
 //
 // Splitters are whole keys, so skew cannot unbalance the buckets. A key that is drawn twice gets
-// a bucket to itself, which is why every pass makes progress.
+// a bucket to itself, which is why every pass makes progress. A bucket is found by the short key
+// after the prefix that the group shares, and by the whole key only where that ties.
 #pragma once
 
-#include "sort/buckets.hpp"
 #include "sort/group_set.hpp"
-#include "sort/key_tile.hpp"
+#include "sort/sample_index.hpp"
+#include "sort/splitter_tree.hpp"
+#include "sort/tile_sorter.hpp"
 
 namespace warpwheel::detail {
+
+/// Of a bucket and the splitter at its start.
+struct BucketFacts {
+  static constexpr u16 one_key = 0xFFFF;
+  u16 common_bits;  // that its keys are known to share, or one_key
+  u16 first_alike;  // the first splitter with the same short key
+};
+
+template <class Keys>
+WW_INLINE u32 skipped_bits(const LargeGroup& group) {
+  return min_of(group.common_bits, Keys::max_skipped);
+}
 
 /// What the kernels of one pass share.
 struct Split {
@@ -17,7 +31,8 @@ struct Split {
   Span<LargeGroup> groups;  // a copy, since the pass refills the set's own list
   Span<u32> group_of_chunk;
   Span<u32> cursors;  // each bucket's count at first, then its next free row
-  Span<u8> holds_one_key;
+  Span<u64> short_splitters;
+  Span<BucketFacts> facts;
   u32 largest;
 
   WW_INLINE u32 buckets_of(const LargeGroup& group) const {
@@ -29,83 +44,114 @@ struct Split {
     return {group.rows.begin + skipped, min_of(tuning.chunk_rows, group.rows.size - skipped)};
   }
 
-  /// A size whose fan is the widest of any group's: a larger group may take two narrower passes.
-  u32 widest_fan_rows() const {
-    u32 widest = largest;
-    for (u32 rows = largest; rows > tuning.largest_tile() / 2; rows /= 2) {
-      if (tuning.fan_bits(rows) > tuning.fan_bits(widest)) widest = rows;
-    }
+  /// Of any group: a larger one may take two narrower passes.
+  u32 widest_fan_bits() const {
+    u32 widest = tuning.fan_bits(largest);
+    for (u32 rows = largest; rows > tuning.largest_tile() / 2; rows /= 2)
+      widest = max_of(widest, tuning.fan_bits(rows));
     return widest;
   }
-  u32 widest_fan_bits() const { return tuning.fan_bits(widest_fan_rows()); }
 };
 
 template <class Keys>
 struct ChooseSplitters {
-  static constexpr u32 max_threads = tile_threads(max_tile_classes - 1);
+  static constexpr bool reads_scattered = true;
+  static constexpr u32 max_threads = 1024;
   static constexpr int words = Keys::words;
+  using Item = typename Keys::Item;
   Split split;
   Keys keys;
-  Span<const typename Keys::Item> items;
+  Span<const Item> items;
   Span<const LargeGroup> groups;
-  Span<Key<words>> trees;
+  Span<Key<words>> splitters;  // a group's first is a placeholder
 
   Grid grid() const {
-    const u32 tile_class = tile_class_of(split.tuning.sample_rows(split.widest_fan_rows()));
-    return {split.groups.size(), tile_threads(tile_class),
-            KeyTile<words>::bytes(tile_rows(tile_class))};
+    const u32 bits = split.widest_fan_bits();
+    const u32 samples = split.tuning.sample_rows(bits);
+    const u32 samples_per_warp = split.groups.size() < 128 ? 32 : 128;  // few leave the GPU idle
+    return {split.groups.size(), min_of(max_threads, 32 * ceil_div(samples, samples_per_warp)),
+            TileSorter<Keys>::bytes(samples) + shared_size<Item>(size_t{1} << bits)};
   }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
     const LargeGroup group = groups[block.index()];
-    const KeyTile<words> tile(block, block.threads() * rows_per_thread);
-    const u32 samples = split.tuning.sample_rows(group.rows.size);
-    const u32 bits = split.tuning.fan_bits(group.rows.size);
-    block.for_each(samples, [&](u32 k) {
-      const u64 row =
-          group.rows.begin + sample_index(k, samples, group.rows.size, group.rows.begin);
-      tile.keys.store(k, bare_key(keys, items[row]));
-    });
-    tile.sort(block, samples);
-    const auto splitter = [&](u32 rank) {
-      return tile.keys.load(tile.slot_at(rank * samples >> bits));
-    };
-    block.for_each(1U << bits, [&](u32 rank) {
-      Key<words> key = splitter(rank);
-      split.cursors[group.first_bucket + rank] = 0;
-      split.holds_one_key[group.first_bucket + rank] =
-          rank > 0 && rank + 1 < 1U << bits && key_equal(key, splitter(rank + 1));
-      if (rank > 1 && key_equal(key, splitter(rank - 1))) ++key[words - 1];
-      if (rank > 0) trees[group.first_bucket + tree_node(rank, bits)] = key;
-    });
-    block.for_each(split.chunks_of(group.rows.size), [&](u32 chunk) {
+    const Segment rows = group.rows;
+    const u32 bits = split.tuning.fan_bits(rows.size);
+    const u32 step = split.tuning.sample_rows(bits) >> bits;
+    const u32 samples = step << bits;
+    Item* chosen = block.template shared<Item>(1U << bits);
+    TileSorter<Keys>(block, keys, samples)
+        .sort(
+            block, samples,
+            [&](u32 k) {
+              return items[rows.begin + sample_index(k, samples, rows.size, rows.begin)];
+            },
+            [](Entry /*entry*/) { return true; },
+            [&](const Placed& placed) {
+              if (placed.row % step == 0)
+                chosen[placed.row / step] = static_cast<Item>(placed.entry.item);
+            });
+    block.for_each(1U << bits,
+                   [&](u32 rank) { describe(group, chosen, rank, rank + 1 == 1U << bits); });
+    block.for_each(split.chunks_of(rows.size), [&](u32 chunk) {
       if (chunk == 0) split.groups[block.index()] = group;
       split.group_of_chunk[group.first_chunk + chunk] = static_cast<u32>(block.index());
     });
+  }
+
+  WW_INLINE void describe(const LargeGroup& group, const Item* chosen, u32 rank,
+                          bool is_last) const {
+    const auto short_key = [&](u32 at) {
+      return keys.short_key(chosen[at], skipped_bits<Keys>(group));
+    };
+    const u64 own = short_key(rank);
+    Key<words> key = bare_key(keys, chosen[rank]);
+    u32 common = group.common_bits;
+    if (rank != 0 && !is_last) common = common_bits(key, bare_key(keys, chosen[rank + 1]));
+    u32 first_alike = rank;
+    if (rank > 1 && short_key(rank - 1) == own) {
+      first_alike = 1 + last_where(rank, [&](u32 other) { return short_key(other) < own; });
+      if (key_equal(key, bare_key(keys, chosen[rank - 1]))) ++key[words - 1];
+    }
+    const u32 bucket = group.first_bucket + rank;
+    split.cursors[bucket] = 0;
+    split.short_splitters[bucket] = own;
+    split.facts[bucket] = {static_cast<u16>(common == words * 64 ? BucketFacts::one_key : common),
+                           static_cast<u16>(first_alike)};
+    splitters[bucket] = key;
   }
 };
 
 template <class Keys>
 struct FindBuckets {
+  static constexpr bool reads_scattered = true;
   static constexpr u32 max_threads = 512;
   static constexpr int words = Keys::words;
+  using Item = typename Keys::Item;
   Split split;
   Keys keys;
-  Span<const typename Keys::Item> items;
-  Span<typename Keys::Item> copies;
-  Span<const Key<words>> trees;
+  Span<const Item> items;
+  Span<Item> copies;
+  Span<const Key<words>> splitters;
+  u32 steps = count_steps();
 
-  /// Items lie roughly in text order within a group. So where groups are of like size, blocks take
-  /// the same fraction of every group in turn, and find their keys in the cache.
-  WW_INLINE size_t steps() const { return split.chunks_of(split.largest); }
-  WW_INLINE bool in_step() const {
-    return steps() * split.groups.size() <= 4 * split.group_of_chunk.size();
+  /// Items lie roughly in text order within a group. So blocks take the same fraction of every
+  /// group in turn, and find their keys in the cache. Returns the number of turns, or 0 if groups
+  /// are so unlike that most blocks would get nothing, or some too much.
+  u32 count_steps() const {
+    const size_t chunks = split.group_of_chunk.size();
+    const size_t most_per_block = chunks / split.tuning.least_chunks / 4 + 1;
+    const size_t needed = ceil_div<size_t>(split.chunks_of(split.largest), most_per_block);
+    const size_t most = 4 * chunks / split.groups.size();
+    return needed > most ? 0
+                         : static_cast<u32>(min_of<size_t>(split.chunks_of(split.largest), most));
   }
 
   Grid grid() const {
-    return {in_step() ? steps() * split.groups.size() : split.group_of_chunk.size(), max_threads,
-            BucketCounter<words>::bytes(split.widest_fan_bits())};
+    const u32 buckets = 1U << split.widest_fan_bits();
+    return {steps != 0 ? steps * split.groups.size() : split.group_of_chunk.size(), max_threads,
+            SplitterTree<words>::bytes(buckets) + shared_size<u32>(buckets)};
   }
 
   struct Work {
@@ -116,28 +162,48 @@ struct FindBuckets {
   WW_INLINE Work work_of(size_t block_index) const {
     const auto index = static_cast<u32>(block_index);
     const auto groups = static_cast<u32>(split.groups.size());
-    const LargeGroup group = split.groups[in_step() ? index % groups : split.group_of_chunk[index]];
-    if (!in_step()) return {group, split.chunk_of(group, index - group.first_chunk)};
-    const size_t chunks = split.chunks_of(group.rows.size);
-    const size_t step = index / groups;
-    const auto chunk = static_cast<u32>(step * chunks / steps());
-    return {group,
-            (step + 1) * chunks / steps() == chunk ? Segment{} : split.chunk_of(group, chunk)};
+    const LargeGroup group =
+        split.groups[steps != 0 ? index % groups : split.group_of_chunk[index]];
+    if (steps == 0) return {group, split.chunk_of(group, index - group.first_chunk)};
+    const u64 chunks = split.chunks_of(group.rows.size);
+    const auto rows_before = [&](u32 step) {
+      return static_cast<u32>(
+          min_of<u64>(step * chunks / steps * split.tuning.chunk_rows, group.rows.size));
+    };
+    const u32 skipped = rows_before(index / groups);
+    return {group, {group.rows.begin + skipped, rows_before(index / groups + 1) - skipped}};
   }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
     const Work work = work_of(block.index());
-    const LargeGroup group = work.group;
     const Segment rows = work.rows;
     if (rows.size == 0) return;
-    const u32 buckets = split.buckets_of(group);
-    const BucketCounter<words> counter(block, trees.subspan(group.first_bucket, buckets));
-    block.for_each(rows.size, [&](u32 i) {
-      const auto item = copies[rows.begin + i] = items[rows.begin + i];
-      split.bucket_of[rows.begin + i] = counter.template count<Block>(bare_key(keys, item));
+    const u32 first = work.group.first_bucket;
+    const u32 buckets = split.buckets_of(work.group);
+    const u32 skipped = skipped_bits<Keys>(work.group);
+    const SplitterTree<words> tree(block, buckets);
+    u32* counts = block.template shared<u32>(buckets);
+    const Span<const Item> own_items = items.subspan(rows.begin, rows.size);
+    const Span<Item> own_copies = copies.subspan(rows.begin, rows.size);
+    const Span<u16> bucket_of = split.bucket_of.subspan(rows.begin, rows.size);
+    block.for_each(buckets, [&](u32 b) {
+      tree.set(b, splitters[first + b], split.short_splitters[first + b],
+               split.facts[first + b].first_alike);
+      counts[b] = 0;
     });
-    counter.add_to(block, split.cursors.subspan(group.first_bucket, buckets));
+    block.template for_each_fetched<2>(
+        rows.size, [&](u32 i) { return own_items[i]; },
+        [&](u32 i, Item item) {
+          const u32 bucket =
+              tree.bucket_of(keys.short_key(item, skipped), [&] { return bare_key(keys, item); });
+          own_copies[i] = item;
+          bucket_of[i] = static_cast<u16>(bucket);
+          Block::add(counts[bucket], 1);
+        });
+    block.for_each(buckets, [&](u32 b) {
+      if (counts[b] != 0) atomic_add(split.cursors[first + b], counts[b]);
+    });
   }
 };
 
@@ -178,7 +244,8 @@ struct FileBuckets {
         const u32 tile_class = tile_class_of(rows.size);
         set.tile(tile_class, Block::add(tiles[tile_class], 1)) = rows;
       } else if (rows.size != 0) {
-        split.holds_one_key[group.first_bucket + b] != 0 ? set.add_equal(rows) : set.add(rows);
+        const u32 common = split.facts[group.first_bucket + b].common_bits;
+        common == BucketFacts::one_key ? set.add_equal(rows) : set.add(rows, common);
       }
     });
   }
@@ -191,6 +258,11 @@ struct MoveToBuckets {
   Split split;
   Span<const Item> source;
   Span<Item> target;
+
+  struct Routed {
+    Item item;
+    u16 bucket;
+  };
 
   Grid grid() const {
     return {split.group_of_chunk.size(), max_threads,
@@ -211,19 +283,24 @@ struct MoveToBuckets {
     u32* next_slot = block.template shared<u32>(buckets);
     u32* shifts = block.template shared<u32>(buckets);
     block.for_each(buckets, [&](u32 b) { next_slot[b] = 0; });
-    block.for_each(rows.size, [&](u32 i) { Block::add(next_slot[bucket_of[i]], 1); });
+    block.template for_each_fetched<16>(
+        rows.size, [&](u32 i) { return bucket_of[i]; },
+        [&](u32, u16 bucket) { Block::add(next_slot[bucket], 1); });
     block.for_each(buckets, [&](u32 b) {
       shifts[b] = next_slot[b] == 0 ? 0 : atomic_add(cursors[b], next_slot[b]);
     });
     block.exclusive_scan(next_slot, buckets);
     block.for_each(buckets, [&](u32 b) { shifts[b] -= next_slot[b]; });
-    block.for_each(rows.size, [&](u32 i) {
-      const u16 bucket = bucket_of[i];
-      const Item item = items[i];
-      const u32 slot = Block::add(next_slot[bucket], 1);
-      staged_items[slot] = item;
-      staged_buckets[slot] = bucket;
-    });
+    block.template for_each_fetched<8>(
+        rows.size,
+        [&](u32 i) {
+          return Routed{items[i], bucket_of[i]};
+        },
+        [&](u32, Routed own) {
+          const u32 slot = Block::add(next_slot[own.bucket], 1);
+          staged_items[slot] = own.item;
+          staged_buckets[slot] = own.bucket;
+        });
     block.for_each(rows.size, [&](u32 slot) {
       target[shifts[staged_buckets[slot]] + slot] = staged_items[slot];
     });

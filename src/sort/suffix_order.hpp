@@ -24,6 +24,15 @@ struct FetchedContexts {
     contexts[2 * i + 1] = halves[1];
   }
 
+  /// The 64 bits of a context after its first `skipped`, which is below 192.
+  WW_INLINE u64 word_after(size_t i, u32 skipped) const {
+    const Quad* halves = &contexts[2 * i];
+    const auto word = [&](u32 w) {
+      return u64{halves[w / 2][w % 2 * 2 + 1]} << 32 | halves[w / 2][w % 2 * 2];
+    };
+    return bits_after(Key<2>{word(skipped / 64), word(skipped / 64 + 1)}, skipped % 64);
+  }
+
   WW_INLINE Key<4> load(size_t i) const {
     const Array<Quad, 2> halves{load_quad(&contexts[2 * i]), load_quad(&contexts[2 * i + 1])};
     Key<4> context;
@@ -38,6 +47,7 @@ struct ContextKeys {
   using Item = Position;
   static constexpr int words = 4;
   static constexpr u64 payload_mask = 0xFF;
+  static constexpr u32 max_skipped = PackedText::context_bits - 64;
   PackedText text;
   u32 offset;
   FetchedContexts fetched = {};
@@ -48,6 +58,10 @@ struct ContextKeys {
     Key<words> key = text.context(min_of(position + offset, text.length));
     key[3] = (key[3] & ~payload_mask) | payload(position);
     return key;
+  }
+  WW_INLINE u64 short_key(u64 position, u32 skipped) const {
+    if (!fetched.empty()) return fetched.word_after(position, skipped);
+    return text.word_in_context(min_of(position + offset, text.length), skipped);
   }
   WW_INLINE void prefetch(u64 position) const { text.prefetch_context(position + offset); }
   WW_INLINE u32 payload(u64 position) const {
@@ -62,11 +76,13 @@ struct TailKeys {
   using Item = Position;
   static constexpr int words = Anchors<Position>::tail_words;
   static constexpr u64 payload_mask = 0;
+  static constexpr u32 max_skipped = 0;
   PackedText text;
   Anchors<Position> anchors;
   bool wants_payload;
 
   WW_INLINE Key<words> operator()(u64 position) const { return anchors.tail(text, position); }
+  WW_INLINE u64 short_key(u64 position, u32 /*skipped*/) const { return (*this)(position)[0]; }
   WW_INLINE void prefetch(u64 position) const {
     detail::prefetch(&anchors.directory[position / 32]);
     if (wants_payload) text.prefetch_context(position);
@@ -79,7 +95,6 @@ struct TailKeys {
 /// What a caller wants of the rows. Unless `exact`, suffixes that tie and follow the same symbol
 /// stay in any order, since the BWT cannot tell them apart; sampled ones still get their true row.
 struct RowSink {
-  static constexpr bool needs_head = false;
   bool exact;
   Span<const u8> byte_of_code = {};
   Span<u8> preceding = {};  // for each row of the slab; may be empty
@@ -93,9 +108,8 @@ struct RowSink {
     return positions == nullptr ? entry.item : positions[entry.item];
   }
 
-  WW_INLINE bool must_separate(Entry a, Entry b) const {
-    return exact || a.payload != b.payload || a.payload == exact_after ||
-           sampled.contains(position(a)) || sampled.contains(position(b));
+  WW_INLINE bool needs_own_row(Entry entry) const {
+    return exact || entry.payload == exact_after || sampled.contains(position(entry));
   }
 
   WW_INLINE void operator()(u32 row, Entry entry, u32 /*head*/, bool /*tied*/) const {

@@ -5,17 +5,16 @@
 
 namespace warpwheel::detail {
 
-/// Tiles come in classes by block size; a thread merges this many rows. Odd, to spread the banks.
-constexpr u32 rows_per_thread = 7;
+/// Tiles come in classes by the shared memory that they take.
 constexpr u32 max_tile_classes = 8;
 
-WW_INLINE constexpr u32 tile_threads(u32 tile_class) {
-  return 32 * (tile_class < 4 ? tile_class + 1 : (6 + tile_class % 2 * 2) << (tile_class / 2 - 2));
+WW_INLINE constexpr u32 tile_rows(u32 tile_class) {
+  return 224 * (tile_class < 4 ? tile_class + 1 : (6 + tile_class % 2 * 2) << (tile_class / 2 - 2));
 }
 
-WW_INLINE constexpr u32 tile_rows(u32 tile_class) {
-  return tile_threads(tile_class) * rows_per_thread;
-}
+/// A split has at most 2^this many buckets.
+constexpr u32 max_fan_bits = 10;
+static_assert(tile_rows(max_tile_classes - 1) / 3 >> max_fan_bits == 1);
 
 /// The first class that holds `rows` rows.
 WW_INLINE constexpr u32 tile_class_of(u32 rows) {
@@ -26,7 +25,7 @@ WW_INLINE constexpr u32 tile_class_of(u32 rows) {
 struct Tuning {
   u32 tile_classes = max_tile_classes;  // as many as the card's shared memory allows
   u32 small_group = 64;                 // groups up to this size are ranked by counting; below 256
-  u32 bucket_rows = 256;                // a split aims at buckets of this size; half a tile at most
+  u32 bucket_rows = 384;                // a split aims at buckets of this size; half a tile at most
   u32 chunk_rows = 8192;                // rows that one block of a split takes
   u32 least_chunks = 512;               // chunks shrink, to 1024 rows, so that a sort has this many
   u32 min_symbol_bits = 1;
@@ -55,8 +54,8 @@ struct Tuning {
     return min_of(most, needed <= most + 2 ? needed : (needed + 1) / 2);
   }
 
-  WW_INLINE u32 sample_rows(u32 rows) const {
-    const u32 bits = fan_bits(rows);
+  /// The most samples for a split. It rises with `bits`.
+  WW_INLINE u32 sample_rows(u32 bits) const {
     return min_of(largest_tile(), (bits < 6 ? 8U : 4U) << bits);
   }
 };
@@ -68,7 +67,6 @@ inline Tuning cpu_tuning() {
   tuning.chunk_rows = 24576;
   tuning.least_chunks = 32;
   tuning.match_window = 2 << 20;
-
   return tuning;
 }
 

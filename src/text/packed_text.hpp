@@ -37,6 +37,23 @@ struct PackedText {
 #endif
   }
 
+  /// The 64 bits after the first `skipped` of a context. A GPU makes two scattered loads, not
+  /// three.
+  WW_INLINE u64 word_in_context(u64 position, u32 skipped) const {
+    const u64 bit = bit_of(position) + skipped;
+#ifdef __CUDA_ARCH__
+    const auto* pairs = reinterpret_cast<const uint2*>(&words[bit / 64 * 2]);
+    const uint2 first = __ldg(pairs);
+    const uint2 second = __ldg(pairs + 1);
+    const bool odd = (bit & 32) != 0;
+    const u32 middle = odd ? second.x : first.y;
+    return u64{funnel_left(odd ? first.y : first.x, middle, static_cast<u32>(bit))} << 32 |
+           funnel_left(middle, odd ? second.y : second.x, static_cast<u32>(bit));
+#else
+    return word_at_bit(bit);
+#endif
+  }
+
   /// The first 32 bits of a suffix.
   WW_INLINE u32 head(u64 position) const { return head_at_bit(bit_of(position)); }
   WW_INLINE u32 code(u64 position) const { return head(position) >> (32 - bits); }

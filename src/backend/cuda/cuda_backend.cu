@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 #include <cub/device/device_scan.cuh>
 
@@ -181,6 +182,19 @@ const void* CudaBackend::receive() {
 u32 CudaBackend::grid_size(size_t blocks) {
   if (blocks >> 31 != 0) throw DeviceError("the job needs a larger launch than a GPU allows");
   return static_cast<u32>(blocks);
+}
+
+void CudaBackend::configure(const void* kernel, bool reads_scattered) {
+  // Every read under way holds a line of L1, which gets what shared memory leaves.
+  constexpr int shared_percent_beside_scattered_reads = 57;
+  if (std::find(configured_.begin(), configured_.end(), kernel) != configured_.end()) return;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(shared_per_block_)));
+  if (reads_scattered) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                               shared_percent_beside_scattered_reads));
+  }
+  configured_.push_back(kernel);
 }
 
 void CudaBackend::before_launch(const std::type_info& kernel) {

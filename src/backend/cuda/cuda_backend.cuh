@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "backend/arena.hpp"
 #include "backend/cuda/cuda_block.cuh"
@@ -28,6 +29,10 @@ __global__ void __launch_bounds__(Kernel::max_threads)
   CudaBlock block(shared_memory);
   kernel(block);
 }
+
+/// A kernel says so by a member of this name.
+template <class Kernel>
+concept ReadsScattered = Kernel::reads_scattered;
 
 class CudaBackend {
  public:
@@ -78,10 +83,7 @@ class CudaBackend {
     const Grid grid = kernel.grid();
     if (grid.blocks == 0) return;
     const size_t shared = grid.shared_bytes + CudaBlock::own_bytes;
-    if (shared > size_t{48} << 10) {
-      check(cudaFuncSetAttribute(block_kernel<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 static_cast<int>(shared_per_block_)));
-    }
+    configure(reinterpret_cast<const void*>(block_kernel<Kernel>), ReadsScattered<Kernel>);
     before_launch(typeid(Kernel));
     block_kernel<<<grid_size(grid.blocks), grid.threads, shared, stream_.get()>>>(kernel);
     after_launch();
@@ -137,6 +139,8 @@ class CudaBackend {
   u32* arrived() const { return static_cast<u32*>(mailbox_.get()) + mailbox_bytes / sizeof(u32); }
   /// @throw DeviceError if no launch can have so many
   static u32 grid_size(size_t blocks);
+  /// Sets a kernel's share of shared memory, once.
+  void configure(const void* kernel, bool reads_scattered);
   void before_launch(const std::type_info& kernel);
   void after_launch();
 
@@ -155,6 +159,7 @@ class CudaBackend {
   u32 ticket_ = 0;     // of the last post
   bool busy_ = false;  // work may be left on stream_
   bool staged_uploads_ = false;
+  std::vector<const void*> configured_;
   Spill spill_;
   Mapping stream_buffer_;
   PinnedMemory host_buffer_;

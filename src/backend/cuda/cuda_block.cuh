@@ -41,6 +41,15 @@ class CudaBlock {
     __syncthreads();
   }
 
+  template <u32 Ahead, class Fetch, class Body>
+  WW_KERNEL void for_each_fetched(u32 count, Fetch fetch, Body body) {
+    WW_NO_UNROLL
+    for (u32 first = threadIdx.x; first < count; first += Ahead * blockDim.x) {
+      fetch_then_use<Ahead>(first, count, fetch, body, [] {});
+    }
+    __syncthreads();
+  }
+
   template <class Body>
   WW_KERNEL void for_lanes(u32 count, Body body) {
     if (threadIdx.x < count) body(threadIdx.x);
@@ -48,6 +57,7 @@ class CudaBlock {
   }
 
   static WW_KERNEL u32 add(u32& counter, u32 value) { return atomicAdd(&counter, value); }
+  static WW_KERNEL void set_bits(u32& word, u32 bits) { atomicOr(&word, bits); }
 
   template <class Test>
   WW_KERNEL bool any(u32 count, Test test) {
@@ -82,6 +92,7 @@ class CudaBlock {
     const u32 first = min_of(threadIdx.x * each, count);
     const u32 last = min_of(first + each, count);
     u32 own = 0;
+    WW_NO_UNROLL
     for (u32 i = first; i < last; ++i) own += values[i];
     const u32 through_lane = warp_inclusive_sum(own);
     if (lane() == 31) per_warp_[warp()] = through_lane;
@@ -89,6 +100,7 @@ class CudaBlock {
     const u32 of_warp = lane() < blockDim.x / 32 ? per_warp_[lane()] : 0;
     const u32 through_warp = warp_inclusive_sum(of_warp);
     u32 sum = __shfl_sync(all_lanes, through_warp - of_warp, warp()) + through_lane - own;
+    WW_NO_UNROLL
     for (u32 i = first; i < last; ++i) {
       const u32 value = values[i];
       values[i] = sum;
@@ -96,6 +108,22 @@ class CudaBlock {
     }
     __syncthreads();
     return __shfl_sync(all_lanes, through_warp, 31);
+  }
+
+  WW_KERNEL void short_scan(u32* values, u32 count) {
+    if (warp() == 0) {
+      u32 total = 0;
+      WW_NO_UNROLL
+      for (u32 i = 2 * lane(); i - 2 * lane() < count; i += 64) {
+        const uint2 own = i < count ? *reinterpret_cast<uint2*>(values + i) : uint2{};
+        const u32 through_lane = total + warp_inclusive_sum(own.x + own.y);
+        if (i < count)
+          *reinterpret_cast<uint2*>(values + i) = {through_lane - own.x - own.y,
+                                                   through_lane - own.y};
+        total = __shfl_sync(all_lanes, through_lane, 31);
+      }
+    }
+    __syncthreads();
   }
 
   template <class Emit>
@@ -119,6 +147,22 @@ class CudaBlock {
 
  private:
   static constexpr u32 all_lanes = ~0U;
+
+  /// Recursion keeps each value in registers, where an array would go to local memory.
+  template <u32 Left, class Fetch, class Body, class UseEarlier>
+  static WW_KERNEL void fetch_then_use(u32 i, u32 count, Fetch& fetch, Body& body,
+                                       UseEarlier use_earlier) {
+    const auto value = fetch(min_of(i, count - 1));
+    const auto use = [&] {
+      use_earlier();
+      if (i < count) body(i, value);
+    };
+    if constexpr (Left == 1) {
+      use();
+    } else {
+      fetch_then_use<Left - 1>(i + blockDim.x, count, fetch, body, use);
+    }
+  }
 
   static WW_KERNEL u32 lane() { return threadIdx.x % 32; }
   static WW_KERNEL u32 warp() { return threadIdx.x / 32; }

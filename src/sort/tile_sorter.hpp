@@ -1,0 +1,210 @@
+// Sorts a tile of items in shared memory, in rounds that compare one word for each item.
+//
+// The word says where a key leaves its group's pivot, and holds the bits that follow. Items whose
+// words tie form a group of the next round, unless their order matters to no one. Keys are not
+// kept: the few that a later round needs are fetched again. A tile has fewer than 2^12 items.
+#pragma once
+
+#include "sort/key.hpp"
+#include "sort/word_ranks.hpp"
+
+namespace warpwheel::detail {
+
+/// A word that orders as `key` does among all keys: ten bits for the side of the pivot and the
+/// length of their common prefix, then the key from its first differing bit on.
+template <int Words>
+WW_INLINE u64 relative_word(const Key<Words>& key, const Key<Words>& pivot) {
+  u64 own = key[Words - 1];
+  u64 other = pivot[Words - 1];
+  u64 following = 0;
+  u32 common = (Words - 1) * 64;
+  WW_UNROLL
+  for (int w = Words - 2; w >= 0; --w) {
+    const bool differs = key[w] != pivot[w];
+    following = differs ? key[w + 1] : following;
+    own = differs ? key[w] : own;
+    other = differs ? pivot[w] : other;
+    common = differs ? w * 64 : common;
+  }
+  if (own == other) return u64{512} << 54;
+  const u32 shift = leading_zeros(own ^ other);
+  const u64 rest = own << shift | following >> 1 >> (63 - shift);
+  return u64{(common + shift) ^ (rest >> 63 != 0 ? 1023U : 0U)} << 54 | rest << 1 >> 10;
+}
+
+/// An entry's place in its tile.
+struct Placed {
+  Entry entry;
+  u32 row;
+  u32 head;  // the first row of its tie
+  u32 tie_size;
+  bool matters;  // the tie's keys are equal, and yet its order matters
+};
+
+template <class Keys>
+class TileSorter {
+ public:
+  using Item = typename Keys::Item;
+  static constexpr int words = Keys::words;
+
+  static constexpr size_t bytes(u32 capacity) {
+    return WordRanks::bytes(capacity) + shared_size<Item>(capacity) + shared_size<u16>(capacity) +
+           shared_size<ShortPair>(capacity) + shared_size<u32>(capacity) + shared_size<u32>(1) +
+           shared_size<Key<words>>(1);
+  }
+
+  template <class Block>
+  WW_KERNEL TileSorter(Block& block, const Keys& keys, u32 capacity)
+      : keys_(keys),
+        pivot_(block.template shared<Key<words>>(1)),
+        ranks_(block, capacity),
+        items_(block.template shared<Item>(capacity)),
+        tags_(block.template shared<u16>(capacity)),
+        members_(block.template shared<ShortPair>(capacity)),
+        ties_(block.template shared<u32>(capacity)),
+        listed_(block.template shared<u32>(1)) {}
+
+  /// Sorts item_at(0), ..., and calls emit(Placed) for each, after the last call of item_at.
+  /// Entries may stay in any order if they have one payload and none needs_own_row.
+  template <class Block, class ItemAt, class NeedsOwnRow, class Emit>
+  WW_KERNEL void sort(Block& block, u32 size, ItemAt item_at, NeedsOwnRow needs_own_row,
+                      Emit emit) const {
+    if (!load(block, size, item_at, needs_own_row)) {
+      return block.for_each(size, [&](u32 slot) {
+        emit(Placed{entry(slot), slot, 0, size, false});
+      });
+    }
+    if (size > WordRanks::most_counted) {
+      ranks_.split(block, size, index_mask_for(size));
+    } else {
+      block.for_each(size, [&](u32 i) {
+        ranks_.bucketed[i] = ranks_.given[i];
+        ranks_.ranges[i] = short_pair(0, size);
+        ranks_.pad(i, size);
+      });
+    }
+    u32 count = finish_round<true>(block, size, emit);
+    while (count != 0) {
+      const bool splits = count > large_flag;
+      count %= large_flag;
+      const u32 index_mask = index_mask_for(count);
+      // The place of a word's group in the list leads it, so that one ranking serves all groups.
+      const u32 group_bits = count_ones(index_mask);
+      u64* const words_at = splits ? ranks_.given : ranks_.bucketed;
+      block.for_each(count, [&](u32 i) {
+        const u32 first = ranks_.ranges[i].first;
+        const u64 word = relative_word(key_of(members_[i].first), key_of(members_[first].first));
+        words_at[i] =
+            ((u64{first} << (64 - group_bits) | word >> group_bits) & ~u64{index_mask}) | i;
+        ties_[i] = 0;
+        ranks_.pad(i, count);
+      });
+      if (splits) ranks_.split(block, count, index_mask);
+      count = finish_round<false>(block, count, emit);
+    }
+  }
+
+ private:
+  static constexpr u32 own_row_tag = 256;
+  static constexpr u32 unsettled = 1 << 15;
+  static constexpr u32 large_flag = 1 << 16;  // counts the groups that are too large for counting
+  static constexpr u32 key_bits = words * 64 - (Keys::payload_mask == 0 ? 0 : 8);
+
+  static WW_INLINE u32 index_mask_for(u32 count) { return ~0U >> (31 - highest_bit(count)); }
+  WW_INLINE Entry entry(u32 slot) const { return {items_[slot], tags_[slot] % own_row_tag}; }
+  WW_INLINE Key<words> key_of(u32 slot) const { return bare_key(keys_, items_[slot]); }
+
+  /// Makes the first round's words. Returns whether the order of any two entries matters.
+  template <class Block, class ItemAt, class NeedsOwnRow>
+  WW_KERNEL bool load(Block& block, u32 size, ItemAt item_at, NeedsOwnRow needs_own_row) const {
+    block.template for_each_fetched<2>(size, item_at, [&](u32 slot, Item item) {
+      items_[slot] = item;
+      if (slot == 0) *pivot_ = keys_(item);
+    });
+    Key<words> pivot = *pivot_;
+    const u32 payload = keys_.payload(items_[0], pivot[words - 1]);
+    pivot[words - 1] &= ~Keys::payload_mask;
+    const u32 index_mask = index_mask_for(size);
+    return block.any(size, [&](u32 slot) {
+      Key<words> key = keys_(items_[slot]);
+      const Entry own{items_[slot], keys_.payload(items_[slot], key[words - 1])};
+      key[words - 1] &= ~Keys::payload_mask;
+
+      const u32 tag = own.payload + (needs_own_row(own) ? own_row_tag : 0);
+      ranks_.given[slot] = (relative_word(key, pivot) & ~u64{index_mask}) | slot;
+      tags_[slot] = static_cast<u16>(tag);
+      ties_[slot] = 0;
+      return tag != payload;
+    });
+  }
+
+  /// Ranks the bucketed words, emits the rows that are settled, and lists the others by group.
+  /// Returns their number, and large_flag for each large group.
+  template <bool IsFirst, class Block, class Emit>
+  WW_KERNEL u32 finish_round(Block& block, u32 count, Emit emit) const {
+    const u32 index_mask = index_mask_for(count);
+    const u32 group_bits = IsFirst ? 0 : count_ones(index_mask);
+    const u32 bits_in_word = 55 - group_bits - count_ones(index_mask);
+    const auto member = [&](u32 i) { return IsFirst ? short_pair(i, 0) : members_[i]; };
+    // Each range gives way to the word's rank, and its ticket among those with that rank.
+    block.for_each(count, [&](u32 at) {
+      const u64 word = ranks_.bucketed[at];
+      const u32 i = word & index_mask;
+      const u32 rank = ranks_.count_below(ranks_.ranges[i], word ^ i);
+      const u32 tag = tags_[member(i).first];
+      const u32 seen = tag >= own_row_tag ? 0xFFFF : (tag * 0x101) ^ 0xFF;
+      Block::set_bits(ties_[rank], seen << 16);
+      ranks_.ranges[i] = short_pair(rank, Block::add(ties_[rank], 1));
+      if (at == 0) *listed_ = 0;
+    });
+    // Each word gives way to what the next round needs of it, or to zero.
+    const bool continues = block.any(count, [&](u32 at) {
+      u64& word = ranks_.bucketed[at];
+      const u32 i = word & index_mask;
+      const auto [slot, shift] = member(i);
+      const auto [rank, ticket] = ranks_.ranges[i];
+      const u32 tie = ties_[rank];
+      const u32 size = tie & 0xFFFF;
+      const bool matters = size > 1 && (tie >> 24 & tie >> 16) != 0;
+      const auto side_and_length = static_cast<u32>(word << group_bits >> 54);
+      const bool is_whole =
+          min_of(side_and_length, 1023 - side_and_length) + bits_in_word >= key_bits;
+      if (!matters || is_whole) {
+        const u32 head = (rank + shift) & 0xFFFF;
+        emit(Placed{entry(slot), head + ticket, head, size, matters});
+        word = 0;
+        return false;
+      }
+      if (ticket == 0) {
+        const u32 first =
+            Block::add(*listed_, size + (size > WordRanks::most_counted ? large_flag : 0)) %
+            large_flag;
+        ranks_.given[rank] = first;  // where the next round lists the group
+      }
+      word = u64{slot} << 48 | u64{shift} << 32 | u32{rank} << 16 | unsettled | ticket;
+      return true;
+    });
+    if (!continues) return 0;
+    block.for_each(count, [&](u32 at) {
+      const u64 word = ranks_.bucketed[at];
+      if (word == 0) return;
+      const u32 rank = word >> 16 & 0xFFFF;
+      const auto first = static_cast<u32>(ranks_.given[rank]);
+      const u32 i = first + word % unsettled;
+      members_[i] = short_pair(word >> 48, (word >> 32 & 0xFFFF) + rank - first);
+      ranks_.ranges[i] = short_pair(first, first + (ties_[rank] & 0xFFFF));
+    });
+    return *listed_;
+  }
+
+  const Keys& keys_;
+  Key<words>* pivot_;
+  WordRanks ranks_;
+  Item* items_;         // by slot
+  u16* tags_;           // by slot: the payload, and own_row_tag
+  ShortPair* members_;  // a round's slots, and what turns their ranks into rows, modulo 2^16
+  u32* ties_;  // by rank: how many have it; then the payload bits seen clear, and those seen set
+  u32* listed_;
+};
+
+}  // namespace warpwheel::detail

@@ -1,0 +1,118 @@
+// A block's ranking of words in shared memory: a split by a sample, then counting within buckets.
+//
+// A word ends in its index, which does not order. Equal words share a rank, and many of them are
+// likely to meet in a splitter's own bucket, where nothing is counted.
+#pragma once
+
+#include "backend/portable.hpp"
+
+namespace warpwheel::detail {
+
+/// Two numbers below 2^16, loaded as one.
+struct alignas(4) ShortPair {
+  u16 first;
+  u16 second;
+};
+
+WW_INLINE ShortPair short_pair(u32 first, u32 second) {
+  return {static_cast<u16>(first), static_cast<u16>(second)};
+}
+
+class WordRanks {
+ public:
+  /// Up to so many words are quicker to count than to split.
+  static constexpr u32 most_counted = 40;
+
+  static constexpr size_t bytes(u32 capacity) {
+    return shared_size<u64>(capacity) + shared_size<u64>(capacity + padding) +
+           shared_size<ShortPair>(capacity) + shared_size<u64>(samples_for(capacity)) +
+           shared_size<u32>(2 * samples_for(capacity));
+  }
+
+  template <class Block>
+  WW_KERNEL WordRanks(Block& block, u32 capacity)
+      : given(block.template shared<u64>(capacity)),
+        bucketed(block.template shared<u64>(capacity + padding)),
+        ranges(block.template shared<ShortPair>(capacity)),
+        splitters_(block.template shared<u64>(samples_for(capacity))),
+        starts_(block.template shared<u32>(2 * samples_for(capacity))) {}
+
+  /// Fills `bucketed` and `ranges` from more than most_counted words in `given`.
+  template <class Block>
+  WW_KERNEL void split(Block& block, u32 count, u32 index_mask) const {
+    const u32 samples = samples_for(count);
+    block.for_each(samples, [&](u32 k) {
+      bucketed[k] = given[draw(k, samples, count)];
+      starts_[2 * k] = starts_[2 * k + 1] = 0;
+      pad(k, count);
+    });
+    block.for_each(samples, [&](u32 k) {
+      const u32 rank = count_below(short_pair(0, samples), bucketed[k]);
+      splitters_[rank] = rank == 0 ? 0 : bucketed[k] & ~u64{index_mask};
+    });
+    block.for_each(count, [&](u32 i) {
+      const u64 word = given[i] & ~u64{index_mask};
+      u32 found = 0;
+      const auto try_step = [&](u32 step) { found += splitters_[found + step] <= word ? step : 0; };
+      WW_NO_UNROLL
+      for (u32 step = samples / 2; step >= least_samples; step /= 2) try_step(step);
+      WW_UNROLL
+      for (u32 step = least_samples / 2; step > 0; step /= 2) try_step(step);
+      const u32 bucket = 2 * found + (splitters_[found] == word ? 0 : 1);
+      ranges[i] = short_pair(bucket, Block::add(starts_[bucket], 1));
+    });
+    block.short_scan(starts_, 2 * samples);
+    block.for_each(count, [&](u32 i) {
+      const auto [bucket, ticket] = ranges[i];
+      const u32 begin = starts_[bucket];
+      const u32 end = bucket + 1U == 2 * samples ? count : starts_[bucket + bucket % 2];
+      bucketed[begin + ticket] = given[i];
+      ranges[i] = short_pair(begin, end);
+    });
+  }
+
+  /// Every index of one step calls this, before `count` bucketed words are ranked.
+  WW_INLINE void pad(u32 i, u32 count) const {
+    if (i == 0) {
+      for (u32 extra = 0; extra < padding; ++extra) bucketed[count + extra] = ~u64{0};
+    }
+  }
+
+  /// How many words are below `bound`, given that those before the range are, and none after it.
+  WW_INLINE u32 count_below(ShortPair range, u64 bound) const {
+    u32 below = range.first & ~1U;
+    WW_NO_UNROLL
+    for (u32 at = below; at < range.second; at += 4) {
+      const auto* words = static_cast<const u64*>(__builtin_assume_aligned(bucketed + at, 16));
+      WW_UNROLL
+      for (u32 i = 0; i < 4; ++i) below = add_if_below(below, words[i], bound);
+    }
+    return below;
+  }
+
+  u64* given;
+  u64* bucketed;
+  ShortPair* ranges;  // by index: the part of `bucketed` that a word must be compared with
+
+ private:
+  static constexpr u32 padding = 3;
+  static constexpr u32 least_samples = 16;
+
+  /// Near count^(2/3), where ranking the sample costs as much as ranking the buckets.
+  static WW_INLINE constexpr u32 samples_for(u32 count) {
+    if (count <= 320) return count <= 80 ? least_samples : 32;
+    return count <= 900 ? 64 : count <= 2400 ? 128 : 256;
+  }
+
+  /// Like sample_index, without a division: `samples` is a power of two.
+  static WW_INLINE u32 draw(u32 k, u32 samples, u32 count) {
+    const u32 shift = highest_bit(samples);
+    const u32 begin = k * count >> shift;
+    return begin + ((((k + 1) * count >> shift) - begin) * (scramble(k + count) >> 16) >> 16);
+  }
+
+  u64* splitters_;
+  u32* starts_;  // of the words that equal each splitter, then of those up to the next
+};
+
+}  // namespace warpwheel::detail
