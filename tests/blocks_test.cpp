@@ -67,7 +67,7 @@ TEST_P(BlockBatches, EveryShortString) {
 TEST_P(BlockBatches, MixedLengthsWithEmptyAndOversizedBlocks) {
   start(0, tiny_tuning(), size_t{4} << 20);
   Random random(1);
-  for (int round = 0; round < 6; ++round) {
+  for (int round = 0; round < 6 && in_time(); ++round) {
     std::vector<Text> blocks;
     for (int i = 0; i < 40; ++i) {
       const size_t length = 1 + random() % (i % 13 == 5 ? 30000 : i % 2 == 0 ? 3000 : 100);

@@ -9,6 +9,7 @@ class Check : public EngineTest {};
 TEST_P(Check, AcceptsOneArrayOfAllThatAShortStringCouldHave) {
   start(0, {}, size_t{64} << 10);
   for (const Text& text : all_texts({0, 200}, 4)) {
+    if (!in_time()) break;
     const Positions right = sort_by_brute_force(text);
     Text values;
     for (size_t value = 0; value < std::min<size_t>(text.size() + 1, 4); ++value) {
@@ -25,7 +26,7 @@ TEST_P(Check, AcceptsOneArrayOfAllThatAShortStringCouldHave) {
 TEST_P(Check, FindsOneFaultInALongArray) {
   start(0, {}, size_t{300} << 10);  // several pieces
   Random random(1);
-  for (int i = 0; i < 40; ++i) {
+  for (int i = 0; i < 40 && in_time(); ++i) {
     const Text text = any_text(random, 2 + random() % 40000);
     const Positions right = sort_by_divsufsort(text);
     ASSERT_TRUE(accepts(text, right)) << i;

@@ -70,7 +70,8 @@ TEST_P(GpuFaults, EveryJobGivesTheRightFileOrAnError) {
     jobs[j]();
     const std::string right = written();
     int failures = 0;
-    for (bool has_failed = true; has_failed; failures += has_failed ? 1 : 0) {
+    for (bool has_failed = true; has_failed && (failures < 3 || in_time());
+         failures += has_failed ? 1 : 0) {
       std::ofstream(out) << "earlier";
       allocations_left = failures;
       try {

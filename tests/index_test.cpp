@@ -72,7 +72,7 @@ TEST_P(IndexEngine, SampledRowsAreThoseOfTheSuffixArray) {
 
 TEST_P(IndexEngine, EveryRowFindsItsPosition) {
   Random random(2);
-  for (int round = 0; round < 12; ++round) {
+  for (int round = 0; round < 12 && in_time(); ++round) {
     const SearchCase given(random, round < 10 ? 3000 : 140000, round % 2 == 1);
     build(given, 1 + random() % 20);
     ASSERT_NO_THROW(wwi::open(image.bytes(), pool));
@@ -85,7 +85,7 @@ TEST_P(IndexEngine, EveryRowFindsItsPosition) {
 
 TEST_P(IndexEngine, CountsAreRightInAnyStorage) {
   Random random(3);
-  for (u32 round = 0; round < 16; ++round) {
+  for (u32 round = 0; round < 16 && in_time(); ++round) {
     const SearchCase given(random, round < 15 ? 2000 : 100000, round % 3 == 1);
     const u32 mismatches = round < 15 ? round % 4 : 0;
     build(given, 4);
@@ -110,7 +110,7 @@ TEST_P(IndexEngine, CountsAreRightInAnyStorage) {
 
 TEST_P(IndexEngine, ForgedArraysLeadNoReadAstray) {
   Random random(4);
-  for (u32 round = 0; round < 8; ++round) {
+  for (u32 round = 0; round < 8 && in_time(); ++round) {
     const SearchCase given(random, 3000, round % 2 == 1);
     build(given, 8);
     const size_t first =
@@ -137,7 +137,7 @@ class Indexes : public BackendTest {
 
 TEST_P(Indexes, LocateAgreesWithBruteForce) {
   Random random(5);
-  for (u32 round = 0; round < 24; ++round) {
+  for (u32 round = 0; round < 24 && in_time(); ++round) {
     const SearchCase given(random, 1 + random() % 3000, round % 3 == 2);
     const SearchOptions search{round % 5 == 0, round % 4};
     Index index = Index::build(given.named(), {given.is_text, round}, options());

@@ -159,7 +159,7 @@ TEST_P(MatchEngine, AgreesWithBruteForceInSmallWindowsAndBatches) {
   Random random(1);
   Tuning tuning = tiny_tuning();
   size_t total = 0;
-  for (int round = 0; round < 150; ++round) {
+  for (int round = 0; round < 150 && in_time(); ++round) {
     if (round % 30 == 0) {
       tuning.match_window = std::array{300, 7, 64, 33, 1000}[round / 30];
       start(20000, tuning);
@@ -176,7 +176,7 @@ TEST_P(MatchEngine, AgreesWithBruteForceInSmallWindowsAndBatches) {
 
 TEST_P(MatchEngine, LongTextsGiveTheSameInLittleMemory) {
   Random random(2);
-  for (int round = 0; round < 6; ++round) {
+  for (int round = 0; round < 6 && in_time(); ++round) {
     MatchCase given(random, 40000, 40000);
     given.options.mode = static_cast<MatchMode>(round % 3);
     given.options.min_length = 2000;
@@ -210,7 +210,7 @@ class Matchers : public BackendTest {
 
 TEST_P(Matchers, AgreeWithBruteForce) {
   Random random(3);
-  for (int round = 0; round < 20; ++round) {
+  for (int round = 0; round < 20 && in_time(); ++round) {
     const MatchCase given(random, 500, 500);
     ASSERT_TRUE(find(given.reference, given.queries, given.options) == given.right()) << round;
   }

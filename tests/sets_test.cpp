@@ -143,7 +143,7 @@ TEST_P(Sets, KnownTransforms) {
 
 TEST_P(Sets, DnaInEveryOrder) {
   Random random(1);
-  for (int i = 0; i < 48; ++i) {
+  for (int i = 0; i < 48 && in_time(); ++i) {
     const SetForm form{SetAlphabet::dna, static_cast<SetOrder>(i % 3), i % 2 == 0};
     expect_right(
         random_records(random, i % 5 == 0 ? "AT" : "ACGTacgtNR", 1 + random() % (i < 24 ? 5 : 80)),

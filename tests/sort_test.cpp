@@ -11,7 +11,7 @@ class Sort : public EngineTest {
 
   void sort_random_texts(u64 seed, int count, size_t longest) {
     Random random(seed);
-    for (int i = 0; i < count; ++i) {
+    for (int i = 0; i < count && in_time(); ++i) {
       ASSERT_TRUE(sorts_like_divsufsort(any_text(random, 1 + random() % longest))) << "text " << i;
     }
   }
@@ -22,6 +22,7 @@ TEST_P(Sort, EveryShortString) {
   for (const auto& texts :
        {all_texts({0, 1}, 10), all_texts({0, 'a', 255}, 6), all_texts(text_of("ACGT"), 4)}) {
     for (const Text& text : texts) {
+      if (!in_time()) break;
       ASSERT_EQ(sort(text), sort_by_brute_force(text)) << testing::PrintToString(text);
       ASSERT_EQ(transform(text), transform_by_divsufsort(text)) << testing::PrintToString(text);
     }
@@ -31,7 +32,7 @@ TEST_P(Sort, EveryShortString) {
 TEST_P(Sort, EveryLengthAroundTheKeys) {
   start(0, {}, size_t{256} << 10);
   Random random(1);
-  for (size_t length = 1; length <= 520; ++length) {
+  for (size_t length = 1; length <= 520 && in_time(); ++length) {
     for (const Text& text : {Text(length, 0), any_text(random, length)}) {
       ASSERT_EQ(sort(text), sort_by_brute_force(text)) << testing::PrintToString(text);
     }
@@ -67,7 +68,7 @@ TEST_P(Sort, EverySymbolWidth) {
 TEST_P(Sort, PeriodsWithRareBreaks) {
   start_tiny();
   Random random(4);
-  for (size_t period = 1; period <= 40; ++period) {
+  for (size_t period = 1; period <= 40 && in_time(); ++period) {
     for (const unsigned alphabet : {2, 200}) {
       const Text text = repeated(random_text(random, period, alphabet), 2500 + period);
       ASSERT_TRUE(sorts_like_divsufsort(text)) << period;

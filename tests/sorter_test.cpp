@@ -57,7 +57,7 @@ TEST_P(Library, OneCallGivesTheTransformTheArrayAndSamples) {
 TEST_P(Library, TransformsInPlaceAndIsReused) {
   Sorter sorter(50000, options());
   Random random(2);
-  for (int i = 0; i < 10; ++i) {
+  for (int i = 0; i < 10 && in_time(); ++i) {
     const Text text = any_text(random, 1 + random() % 50000);
     Transform result{text};
     result.primary = sorter.bwt(result.bytes, result.bytes);
@@ -142,7 +142,7 @@ TEST_P(Library, TwoSortersWorkFromTwoThreads) {
     Sorter sorter(60000, options(2));
     Random random(seed);
     int right = 0;
-    for (int i = 0; i < 20; ++i) {
+    for (int i = 0; i < 20 && in_time(); ++i) {
       const Text text = any_text(random, 1 + random() % 60000);
       right += bwt(sorter, text) == transform_by_divsufsort(text) ? 1 : 0;
     }

@@ -59,7 +59,7 @@ class Teams : public EngineTest {
 
 TEST_P(Teams, TheirPartsMakeTheWhole) {
   Random random(1);
-  for (unsigned round = 0; round < 24; ++round) {
+  for (unsigned round = 0; round < 24 && in_time(); ++round) {
     const Text text = any_text(random, round == 0 ? 70000 : 20000);
     if (text.empty()) continue;
     const bool cyclic = round % 4 == 3;

@@ -1,6 +1,8 @@
 #include "support/engines.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <cstdlib>
 
 #include "backend/cuda/gpus.hpp"
 
@@ -11,6 +13,9 @@ template <class Values>
 size_t first_difference(const Values& a, const Values& b) {
   return std::mismatch(a.begin(), a.end(), b.begin()).first - a.begin();
 }
+
+const char* const test_seconds = std::getenv("WARPWHEEL_TEST_SECONDS");
+std::chrono::steady_clock::time_point test_start;
 
 Span<const u8> span_of(const Text& text) { return {text.data(), text.size()}; }
 
@@ -36,8 +41,17 @@ std::string missing_gpu() {
   return problem;
 }
 
+bool is_time_limited() { return test_seconds != nullptr; }
+
+bool in_time() {
+  return !is_time_limited() ||
+         std::chrono::steady_clock::now() - test_start <
+             std::chrono::duration<double>(std::strtod(test_seconds, nullptr));
+}
+
 void BackendTest::SetUp() {
   if (GetParam() == "cuda" && !missing_gpu().empty()) GTEST_SKIP() << missing_gpu();
+  test_start = std::chrono::steady_clock::now();
 }
 
 void EngineTest::start(size_t max_length, const Tuning& tuning, size_t storage_bytes) {

@@ -28,6 +28,11 @@ inline RowArray rows_of(Positions& values) { return {{reinterpret_cast<u8*>(valu
 /// Why there is no GPU to test; empty if there is one.
 std::string missing_gpu();
 
+/// False once the test has run for $WARPWHEEL_TEST_SECONDS, if that is set. Loops over many cases
+/// then end early, which makes them bearable under compute-sanitizer.
+bool in_time();
+bool is_time_limited();
+
 /// The parameter is "cpu", "shuffled" or "cuda".
 class BackendTest : public testing::TestWithParam<std::string> {
  public:
