@@ -94,7 +94,7 @@ class AlignEngine : public EngineTest {};
 
 TEST_P(AlignEngine, EveryStageIsTheSameInAnyStorage) {
   Random random(1);
-  const Sample sample(random, is_time_limited() ? 16 : 120);
+  const Sample sample(random, bearable(120) / 2 * 2);
   const Index index = Index::build(
       std::array{NamedSequence{"u", sample.unique}, NamedSequence{"r", sample.repeats}}, {},
       {Device::parse("cpu")});

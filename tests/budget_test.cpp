@@ -37,7 +37,7 @@ class Budget : public BackendTest {
 };
 
 TEST_P(Budget, TheSmallestSortsHardTexts) {
-  const Workload workload{1'200'000, Form::plain, true};
+  const Workload workload{bearable(1'200'000), Form::plain, true};
   Sorter sorter = smallest_sorter(workload);
   for (const Text& text : hard_texts(workload.max_length)) {
     if (!in_time()) break;
@@ -53,7 +53,7 @@ TEST_P(Budget, TheSmallestSortsHardTexts) {
 
 TEST_P(Budget, TheSmallestTransformsAndInvertsHardTexts) {
   for (const Form form : {Form::plain, Form::cyclic}) {
-    const Workload forward{form == Form::plain ? 900'000U : 280'000U, form};
+    const Workload forward{bearable(form == Form::plain ? 900'000U : 280'000U), form};
     const Workload inverse{forward.max_length, form, false, true};
     Sorter sorter = smallest_sorter(forward);
     Sorter inverter = smallest_sorter(inverse);
@@ -98,7 +98,7 @@ TEST_P(Spilling, EveryArrayInTurnGoesToTheHost) {
   constexpr size_t length = 400000;
   const std::vector<Text> texts = hard_texts(length);
   size_t round = 0;
-  for (size_t storage = least_slab_bytes(length) + (16 << 10); storage < 5 * length;
+  for (size_t storage = least_slab_bytes(length) + (16 << 10); storage < 5 * length && in_time();
        storage += storage / 5) {
     start(0, {}, storage);
     const Text& text = texts[(round++ + 2) % texts.size()];
@@ -123,7 +123,7 @@ TEST_P(Spilling, EveryArrayInTurnGoesToTheHost) {
 TEST_P(Spilling, TheInverseWorksInAnyStorage) {
   constexpr size_t length = 200000;
   Random random(2);
-  for (size_t storage = 128 << 10; storage < 10 * length; storage += storage / 3) {
+  for (size_t storage = 128 << 10; storage < 10 * length && in_time(); storage += storage / 3) {
     start(0, tiny_tuning(), storage);
     const Text text = any_text(random, length);
     Transform transform = transform_by_divsufsort(text);

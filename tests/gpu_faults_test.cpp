@@ -43,7 +43,7 @@ TEST_P(GpuFaults, EveryJobGivesTheRightFileOrAnError) {
   const std::string out = folder / "out.wwi";
   Random random(1);
   std::string bases;
-  for (const u8 code : random_text(random, 3'000'000, 256)) bases += "ACGT"[code % 4];
+  for (const u8 code : random_text(random, bearable(3'000'000), 256)) bases += "ACGT"[code % 4];
   std::ofstream(fasta) << ">g\n" << bases << '\n';
   std::ofstream(reads) << ">r\n" << bases.substr(500, 90) << '\n';
   index_file({fasta}, made);

@@ -69,7 +69,7 @@ TEST_P(GpuMemory, SearchesFollowTheirBuffers) {
 
 TEST_P(GpuMemory, EveryKindGivesTheSameResults) {
   Random random(1);
-  for (const size_t length : {1, 70001, 9000001}) {
+  for (const size_t length : {size_t{1}, size_t{70001}, bearable(9000001)}) {
     const Text text = with_breaks(random, repeated(random_text(random, 50000, 5), length), 100);
     const Positions right = sort_by_divsufsort(text);
     const Transform transform = transform_by_divsufsort(text);
@@ -104,7 +104,7 @@ TEST_P(GpuMemory, TheCpuRefusesIt) {
 
 TEST_P(GpuMemory, CallsAllocateNothing) {
   Random random(2);
-  Text text = any_text(random, 3000000);
+  Text text = any_text(random, bearable(3000000));
   Sorter sorter(text.size(), {Device::parse("cuda")});
   const auto free_after_calls = [&] {
     sorter.unbwt(text, text, sorter.bwt(text, text));
@@ -119,7 +119,7 @@ TEST_P(GpuMemory, CallsAllocateNothing) {
 
 TEST_P(GpuMemory, ANearlyFullCardIsPlannedFor) {
   Random random(3);
-  const Text text = repeated(random_text(random, 100000, 4), 60'000'000);
+  const Text text = repeated(random_text(random, 100000, 4), bearable(60'000'000));
   const size_t left = Sorter::storage_bytes(text.size()) / 2;
   const DeviceMemory taken = allocate_on_device(list_devices().at(1).free_bytes - left);
   Sorter sorter(text.size(), {Device::parse("cuda")});

@@ -72,7 +72,7 @@ TEST_P(Inverse, GivesNoTextWhoseTransformDiffers) {
       ++refused;
     }
   }
-  EXPECT_GT(refused, 50);
+  EXPECT_TRUE(refused > 50 || is_time_limited()) << refused;
 }
 
 TEST_ON_ALL_ENGINES(Inverse);

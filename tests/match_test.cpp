@@ -171,7 +171,7 @@ TEST_P(MatchEngine, AgreesWithBruteForceInSmallWindowsAndBatches) {
         << round;
     total += right.size();
   }
-  EXPECT_GT(total, 50000U);
+  EXPECT_TRUE(total > 50000 || is_time_limited()) << total;
 }
 
 TEST_P(MatchEngine, LongTextsGiveTheSameInLittleMemory) {

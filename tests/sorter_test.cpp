@@ -142,7 +142,7 @@ TEST_P(Library, TwoSortersWorkFromTwoThreads) {
     Sorter sorter(60000, options(2));
     Random random(seed);
     int right = 0;
-    for (int i = 0; i < 20 && in_time(); ++i) {
+    for (int i = 0; i < 20; ++i) {
       const Text text = any_text(random, 1 + random() % 60000);
       right += bwt(sorter, text) == transform_by_divsufsort(text) ? 1 : 0;
     }

@@ -103,6 +103,12 @@ class CpuBackend {
     });
   }
 
+  /// `launches` calls only launch, with kernels that may run at the same time.
+  template <class Launches>
+  static void side_by_side(Launches launches) {
+    launches();
+  }
+
   static size_t scan_bytes(size_t /*count*/) { return 0; }
   /// Of fewer than 2^31 values, modulo 2^32.
   static void exclusive_scan(Span<u32> values, Arena /*scratch*/) {

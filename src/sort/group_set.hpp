@@ -35,11 +35,14 @@ struct GroupCounts {
   u32 chunks;
   u32 equal_chunks;
 
-  bool empty() const {
-    u32 any = has_small | large | equal_chunks;
-    for (const u32 count : tiles.values) any |= count;
-    return any == 0;
+  /// How many kernels would finish the groups that are not large.
+  u32 kinds() const {
+    u32 found = has_small + min_of(equal_chunks, 1U);
+    for (const u32 count : tiles.values) found += min_of(count, 1U);
+    return found;
   }
+
+  bool empty() const { return large == 0 && kinds() == 0; }
 };
 
 /// A view that kernels add to. Groups are disjoint, and their order in a list is arbitrary.

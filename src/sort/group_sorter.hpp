@@ -104,7 +104,14 @@ class GroupSorter {
     if (done()) return;
     const Round<Keys, Sink> round{keys, sink, items_, current_, next_};
     for (;;) {
-      finish(round);
+      // Tiles wait for those that further splits make, so that fewer and fuller launches sort them.
+      const bool tiles_wait = counts_.large != 0 && size_t{counts_.tiles[0]} + counts_.buckets <=
+                                                        current_.first_class_room();
+      if (tiles_wait || counts_.kinds() < 2) {
+        finish(round, tiles_wait);
+      } else {
+        backend_.side_by_side([&] { finish(round, tiles_wait); });
+      }
       if (counts_.large == 0) break;
       split(keys);
     }
@@ -120,10 +127,7 @@ class GroupSorter {
   }
 
   template <class Keys, class Sink>
-  void finish(const Round<Keys, Sink>& round) {
-    // Tiles wait for those that further splits make, so that fewer and fuller launches sort them.
-    const bool tiles_wait = counts_.large != 0 && size_t{counts_.tiles[0]} + counts_.buckets <=
-                                                      current_.first_class_room();
+  void finish(const Round<Keys, Sink>& round, bool tiles_wait) {
     for (u32 end = tiles_wait ? 0 : max_tile_classes; end > 0;) {
       SortTiles<Keys, Sink> kernel{round, counts_.tiles, end - 1, end - 1};
       // Smaller classes join a launch while they do not add much to its waves of blocks.

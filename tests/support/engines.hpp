@@ -32,6 +32,8 @@ std::string missing_gpu();
 /// then end early, which makes them bearable under compute-sanitizer.
 bool in_time();
 bool is_time_limited();
+/// An eighth of it where time is limited.
+inline size_t bearable(size_t size) { return is_time_limited() ? size / 8 : size; }
 
 /// The parameter is "cpu", "shuffled" or "cuda".
 class BackendTest : public testing::TestWithParam<std::string> {

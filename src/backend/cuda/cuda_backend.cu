@@ -59,7 +59,9 @@ CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu)
       stream_(make_stream(cudaStreamDefault)),  // so it waits for the caller's default stream
       upload_stream_(make_stream(cudaStreamDefault)),
       download_stream_(make_stream()),
+      side_streams_{make_stream(), make_stream(), make_stream()},
       event_(make_event()),
+      fork_event_(make_event()),
       spill_(allocate_spill),
       staging_(gpu, threads, storage_bytes / 8) {
   *arrived() = ticket_;
@@ -70,6 +72,9 @@ CudaBackend::Scope::~Scope() {
   backend_.staging_.finish();
   cudaStreamSynchronize(backend_.stream_.get());
   cudaStreamSynchronize(backend_.upload_stream_.get());
+  if (std::exchange(backend_.launches_since_fork_, std::nullopt)) {
+    for (const Stream& side : backend_.side_streams_) cudaStreamSynchronize(side.get());
+  }
   backend_.spill_.release();
   cudaStreamSynchronize(backend_.download_stream_.get());
   if (backend_.trace_) backend_.trace_->print_and_clear();
@@ -182,6 +187,30 @@ const void* CudaBackend::receive() {
 u32 CudaBackend::grid_size(size_t blocks) {
   if (blocks >> 31 != 0) throw DeviceError("the job needs a larger launch than a GPU allows");
   return static_cast<u32>(blocks);
+}
+
+void CudaBackend::fork() {
+  if (trace_) return;  // which times one kernel after another
+  check(cudaEventRecord(fork_event_.get(), stream_.get()));
+  launches_since_fork_ = 0;
+}
+
+cudaStream_t CudaBackend::launch_stream() {
+  if (!launches_since_fork_) return stream_.get();
+  const u32 earlier = (*launches_since_fork_)++;
+  if (earlier % (side_streams_.size() + 1) == 0) return stream_.get();
+  cudaStream_t side = side_streams_[earlier % (side_streams_.size() + 1) - 1].get();
+  check(cudaStreamWaitEvent(side, fork_event_.get()));
+  return side;
+}
+
+void CudaBackend::join() {
+  for (u32 side = 0; side < side_streams_.size() && side + 1 < launches_since_fork_.value_or(0);
+       ++side) {
+    check(cudaEventRecord(event_.get(), side_streams_[side].get()));
+    check(cudaStreamWaitEvent(stream_.get(), event_.get()));
+  }
+  launches_since_fork_.reset();
 }
 
 void CudaBackend::configure(const void* kernel, bool reads_scattered) {

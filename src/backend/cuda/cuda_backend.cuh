@@ -1,6 +1,7 @@
 // The back end that runs on one GPU. cpu_backend.hpp says what each function does.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -85,8 +86,15 @@ class CudaBackend {
     const size_t shared = grid.shared_bytes + CudaBlock::own_bytes;
     configure(reinterpret_cast<const void*>(block_kernel<Kernel>), ReadsScattered<Kernel>);
     before_launch(typeid(Kernel));
-    block_kernel<<<grid_size(grid.blocks), grid.threads, shared, stream_.get()>>>(kernel);
+    block_kernel<<<grid_size(grid.blocks), grid.threads, shared, launch_stream()>>>(kernel);
     after_launch();
+  }
+
+  template <class Launches>
+  void side_by_side(Launches launches) {
+    fork();
+    launches();
+    join();
   }
 
   static size_t scan_bytes(size_t count) { return count / 32 + 4096; }
@@ -139,6 +147,9 @@ class CudaBackend {
   u32* arrived() const { return static_cast<u32*>(mailbox_.get()) + mailbox_bytes / sizeof(u32); }
   /// @throw DeviceError if no launch can have so many
   static u32 grid_size(size_t blocks);
+  void fork();
+  void join();
+  cudaStream_t launch_stream();
   /// Sets a kernel's share of shared memory, once.
   void configure(const void* kernel, bool reads_scattered);
   void before_launch(const std::type_info& kernel);
@@ -155,7 +166,10 @@ class CudaBackend {
   Stream stream_;
   Stream upload_stream_;
   Stream download_stream_;
+  std::array<Stream, 3> side_streams_;
   Event event_;
+  Event fork_event_;
+  std::optional<u32> launches_since_fork_;
   u32 ticket_ = 0;     // of the last post
   bool busy_ = false;  // work may be left on stream_
   bool staged_uploads_ = false;
