@@ -60,20 +60,29 @@ Span<const T> within_reach(Backend& backend, Span<const T> values, size_t reserv
   return upload_copy(backend, values, reserve, arena);
 }
 
-/// From the owner's back end to those of the team's other ranks.
+/// From the owner's back end to those of the team's other ranks. While one piece goes from rank to
+/// rank, the next or the last crosses the bus.
 template <class Backend, class T>
 void broadcast(Backend& backend, Team& team, Span<T> values, unsigned owner) {
   const std::span bytes = std::as_writable_bytes(std::span(values.data(), values.size()));
-
   const Span<u8> buffer = backend.host_buffer();
-  for (size_t done = 0; done < bytes.size(); done += buffer.size()) {
-    const size_t size = min_of(buffer.size(), bytes.size() - done);
-    if (team.rank == owner) backend.download(buffer.data(), &bytes[done], size);
+  const size_t half = buffer.size() / 2;
+  const auto staged = [&](size_t done) {
+    return std::span(&buffer[done / half % 2 * half], min_of(half, bytes.size() - done));
+  };
+  const auto download = [&](size_t done) {
+    if (team.rank == owner && done < bytes.size())
+      backend.download(staged(done).data(), &bytes[done], staged(done).size());
+  };
+  download(0);
+  for (size_t done = 0; done < bytes.size(); done += half) {
     backend.finish_downloads();
-    team.broadcast(std::as_writable_bytes(std::span(buffer.data(), size)), owner);
-    if (team.rank != owner) backend.upload(&bytes[done], buffer.data(), size);
+    download(done + half);
+    team.broadcast(std::as_writable_bytes(staged(done)), owner);
     backend.finish();
+    if (team.rank != owner) backend.upload(&bytes[done], staged(done).data(), staged(done).size());
   }
+  backend.finish();
 }
 
 /// The bytes of a text that one rank packs. They are all that it reads of it.

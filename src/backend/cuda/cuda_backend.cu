@@ -215,7 +215,7 @@ void CudaBackend::join() {
 
 void CudaBackend::configure(const void* kernel, bool reads_scattered) {
   // Every read under way holds a line of L1, which gets what shared memory leaves.
-  constexpr int shared_percent_beside_scattered_reads = 57;
+  constexpr int shared_percent_beside_scattered_reads = 60;  // 164 KiB of an H100's 228
   if (std::find(configured_.begin(), configured_.end(), kernel) != configured_.end()) return;
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(shared_per_block_)));

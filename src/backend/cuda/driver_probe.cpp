@@ -40,7 +40,10 @@ bool is_running(int gpu) {
 
 std::optional<int> running_gpu() {
   int current = 0;
-  if (call_driver("cuCtxGetDevice", &current)) return current;
+  void* context = nullptr;
+  if (call_driver("cuCtxGetCurrent", &context) && context != nullptr &&
+      call_driver("cuCtxGetDevice", &current))
+    return current;
   int count = 0;
   call_driver("cuDeviceGetCount", &count);
   for (int gpu = 0; gpu < count; ++gpu) {

@@ -24,6 +24,9 @@ void check(cudaError_t status) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
   if (status == cudaErrorMemoryAllocation) throw OutOfMemory("the GPU is out of memory");
+  if (status == cudaErrorInitializationError)
+    throw DeviceError(
+        "CUDA cannot start; a forked process cannot use a GPU that its parent had started");
   throw DeviceError(fmt::format("CUDA failed: {}", cudaGetErrorString(status)));
 }
 
