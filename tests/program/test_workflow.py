@@ -51,9 +51,16 @@ class Workflow(ProgramTest):
         )
 
     def test_a_wrong_sheet_is_named(self):
-        Path("sheet.csv").write_text("sample\tfastq_1\nno good\tx\n")
-        result = self.snakemake()
-        self.assertRegex(result.stdout + result.stderr, "sheet.csv: .*needs a sample")
+        for sheet, message in [
+            (None, "no sample sheet at /.*sheet.csv"),
+            ("sample\tfastq_1\nno good\tx\n", "sheet.csv: .*needs a sample"),
+            ("sample,fastq_1,read2\nA,a.fq,b.fq.gz\n", "sheet.csv: b.fq.gz stands under neither"),
+            ("sample,fastq_1\nA,a,b\n", "sheet.csv: .*more cells than the header"),
+        ]:
+            if sheet:
+                Path("sheet.csv").write_text(sheet)
+            result = self.snakemake()
+            self.assertRegex(result.stdout + result.stderr, message)
 
 
 if __name__ == "__main__":
