@@ -28,6 +28,9 @@ class BwtCommand final : public Command {
   Stats run(const Context& context) override {
     format_.form = cyclic_ ? Form::cyclic : Form::plain;
     if (format_.raw) {
+      if (would_print_into(input_))
+        throw InvalidArgument(
+            "standard output: it is an input, which the primary index would change");
       format_.on_primaries = [this](std::span<const std::uint64_t> primaries) {
         std::string lines;
         for (const std::uint64_t primary : primaries) lines += std::to_string(primary) + "\n";

@@ -6,8 +6,10 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <filesystem>
+#include <thread>
 
 #include "../mpi/plugin.hpp"
 #include "warpwheel/error.hpp"
@@ -66,6 +68,11 @@ void join_team(const std::vector<std::string>& arguments, Options& options) {
 
 std::string rank_label() {
   return launched_team == nullptr ? "" : fmt::format("rank {}: ", launched_team->rank);
+}
+
+void let_leader_fail_first() {
+  if (launched_team != nullptr && !launched_team->leads())
+    std::this_thread::sleep_for(std::chrono::seconds(2));
 }
 
 int leave_team(int status) {

@@ -18,4 +18,7 @@ std::string rank_label();
 /// A status other than 0 ends every rank. Returns the status.
 int leave_team(int status);
 
+/// If rank 0 has the same error, it ends the job meanwhile, and the error is printed once.
+void let_leader_fail_first();
+
 }  // namespace warpwheel::cli

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <filesystem>
 #include <mutex>
 #include <utility>
 
@@ -28,6 +29,11 @@ bool is_standard_output(const std::string& path) {
 }
 
 }  // namespace
+
+bool would_print_into(const std::string& path) {
+  std::error_code error;
+  return path != "-" && std::filesystem::is_regular_file(path, error) && is_standard_output(path);
+}
 
 void print_result(std::string_view text, const std::string& output) {
   const std::lock_guard lock(mutex);

@@ -19,4 +19,7 @@ void print_report(std::string_view text);
 /// Replaces the line of progress. An empty one removes it.
 void show_progress(std::string_view line);
 
+/// Whether standard output is this file.
+bool would_print_into(const std::string& path);
+
 }  // namespace warpwheel::cli

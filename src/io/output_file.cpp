@@ -10,6 +10,7 @@
 #include <random>
 #include <utility>
 
+#include "io/folder_turn.hpp"
 #include "io/quoting.hpp"
 #include "io/team_values.hpp"
 
@@ -257,8 +258,11 @@ void OutputFile::commit() {
 
 bool OutputFile::replaces(const std::string& input) const {
   std::error_code error;
-  return !target_.empty() &&
-         fs::equivalent(input == "-" ? "/proc/self/fd/0" : input, target_, error);
+  // A shell may have opened the input as our stream.
+  const fs::path own =
+      target_.empty() ? fs::path(fmt::format("/proc/self/fd/{}", file_.number())) : target_;
+  return fs::is_regular_file(own, error) &&
+         fs::equivalent(input == "-" ? "/proc/self/fd/0" : input, own, error);
 }
 
 bool OutputFile::collides_with(const OutputFile& other) const {
@@ -289,6 +293,10 @@ OutputFile* OutputSet::open(const std::string& path) {
 void OutputSet::commit() {
   for (OutputFile& file : files) file.seal();
   meet(team_);
+  const auto named =
+      std::ranges::find_if(files, [](const OutputFile& file) { return !file.target().empty(); });
+  std::optional<FolderTurn> turn;
+  if (files.size() > 1 && named != files.end()) turn.emplace(folder_of(named->target()));
   for (OutputFile& file : files) file.commit();
 }
 

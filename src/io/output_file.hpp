@@ -61,6 +61,8 @@ class OutputFile {
   bool replaces(const std::string& input) const;
   bool collides_with(const OutputFile& other) const;
   const std::string& name() const { return file_.name(); }
+  /// Empty for a stream.
+  const std::filesystem::path& target() const { return target_; }
   /// For a library that writes all of the file itself.
   int descriptor() const { return file_.number(); }
 
@@ -85,7 +87,7 @@ class OutputFile {
   size_t room_end_ = 0;  // the file may be longer than size_ once this is not 0
 };
 
-/// Outputs of which none appears until all are whole.
+/// Outputs of which none appears until all are whole. Two runs' sets do not mix.
 class OutputSet {
  public:
   explicit OutputSet(std::vector<std::string> inputs, Team& team = Team::alone())

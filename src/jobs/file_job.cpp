@@ -97,7 +97,7 @@ Sequences FileJob::read_sequences(const ReaderOptions& reading) {
     SequenceReader reader(file, file.name(), pool, reading);
     while (reader.read_some(sequences)) gpu_start_.expect(sequences.letters.text.size());
     if (sequences.letters.size() == (records_after_file.empty() ? 0 : records_after_file.back()))
-      warn(options_, file.name() + ": it holds no sequences");
+      warn_of_input(options_, file.name() + ": it holds no sequences");
     bytes_read += reader.bytes_read();
     records_after_file.push_back(sequences.letters.size());
   });

@@ -61,7 +61,8 @@ void warn_unless_dna(const Reference& reference, const Options& options) {
   for (const Hole& hole : reference.holes)
     others += (hole.letter | 0x20) == 'n' ? 0 : hole.end - hole.begin;
   if (others <= reference.length() / 8) return;
-  warn(options, fmt::format("{}% of the letters are not A, C, G, T or N: is this RNA or protein? "
+  warn_of_input(options,
+                fmt::format("{}% of the letters are not A, C, G, T or N: is this RNA or protein? "
                             "They count as ambiguous bases, but bowtie2's format leaves out U and "
                             "others that are no code of DNA",
                             100 * others / reference.length()));
@@ -91,8 +92,8 @@ std::unique_ptr<IndexWriter> prepare_text(FileJob& job, std::span<const std::str
   for (size_t i = 0; i < inputs.size(); ++i) {
     records.push_back({inputs[i], texts[i]});
     if (starts_like_gzip(bytes_of_text(texts[i])) || starts_like_zstd(bytes_of_text(texts[i])))
-      warn(options,
-           printable(inputs[i]) + ": it is compressed, and its bytes are indexed as they are");
+      warn_of_input(options, printable(inputs[i]) +
+                                 ": it is compressed, and its bytes are indexed as they are");
   }
   job.clock.stage("encode");
   warn_of_duplicates(records, options);
@@ -103,21 +104,20 @@ std::unique_ptr<IndexWriter> prepare_text(FileJob& job, std::span<const std::str
 void warn_of_small_files(const std::string& prefix, const Options& options) {
   std::error_code error;
   if (!std::filesystem::exists(prefix + ".1.bt2", error)) return;
-  warn(options,
-       printable(prefix) +
-           ".1.bt2 belongs to an older index, which bowtie2 would use in place of the large one");
+  warn_of_input(
+      options,
+      printable(prefix) +
+          ".1.bt2 belongs to an older index, which bowtie2 would use in place of the large one");
 }
 
 }  // namespace
 
 Stats index_file(const std::vector<std::string>& inputs, const std::string& prefix,
-                 const IndexFileOptions& wanted, const Options& given) {
+                 const IndexFileOptions& wanted, const Options& options) {
   IndexFileOptions format = wanted;
   require_valid(format, prefix);
-  OutputSet outputs(inputs, team_of(given));
-  FileJob job(inputs, given);
-  Options options = given;
-  if (!job.team.leads()) options.on_warning = [](std::string_view) {};  // all have the same input
+  OutputSet outputs(inputs, team_of(options));
+  FileJob job(inputs, options);
   IndexFiles files(outputs, prefix, job.pool.size(), job.team);
   Writers writers;
   if (format.native_options.text) {

@@ -60,6 +60,10 @@ void warn(const Options& options, const std::string& message) {
   fmt::print(stderr, "warpwheel: warning: {}\n", message);
 }
 
+void warn_of_input(const Options& options, const std::string& message) {
+  if (options.team == nullptr || options.team->leads()) warn(options, message);
+}
+
 void require_device(const Options& options) {
   const Device wanted = wanted_device(options);
   if (wanted.kind != Device::Kind::cuda) return;

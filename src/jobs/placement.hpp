@@ -60,6 +60,8 @@ void start_gpu_early(const Options& options);
 void require_device(const Options& options);
 
 void warn(const Options& options, const std::string& message);
+/// All ranks have the same input, so one of them says it.
+void warn_of_input(const Options& options, const std::string& message);
 
 /// Options::memory, or what the environment says. @throw InvalidArgument
 std::optional<u64> memory_budget(const Options& options);

@@ -41,9 +41,10 @@ void detail::warn_of_duplicates(std::span<const NamedSequence> records, const Op
     if (!names.insert(record.name).second && repeats++ == 0) first = record.name;
   }
   if (repeats == 0) return;
-  warn(options, fmt::format("duplicate record name {}{}: results cannot tell such records apart",
-                            printable(first),
-                            repeats == 1 ? "" : fmt::format(", and {} more", repeats - 1)));
+  warn_of_input(
+      options,
+      fmt::format("duplicate record name {}{}: results cannot tell such records apart",
+                  printable(first), repeats == 1 ? "" : fmt::format(", and {} more", repeats - 1)));
 }
 
 void read_sequences(const std::string& path,

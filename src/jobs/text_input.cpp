@@ -35,10 +35,11 @@ void TextInput::hint_at_format(const Options& options) {
                             : starts_like_zstd(start) ? "zstd"
                                                       : nullptr;
   if (compression == nullptr && !starts_like_sequences(as_text(start))) return;
-  warn(options,
-       fmt::format(
-           "{} looks like {}, but is sorted as bytes; --fasta takes the letters of sequences",
-           file_.name(), compression != nullptr ? compression : "FASTA or FASTQ"));
+  warn_of_input(
+      options,
+      fmt::format(
+          "{} looks like {}, but is sorted as bytes; --fasta takes the letters of sequences",
+          file_.name(), compression != nullptr ? compression : "FASTA or FASTQ"));
 }
 
 std::span<const u8> TextInput::take(size_t count) {

@@ -3,6 +3,7 @@
 WARPWHEEL_ALL_FAULTS=1 tries every allocation, in place of an even sample of them.
 """
 
+import fcntl
 import gzip
 import os
 import random
@@ -10,6 +11,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import time
 import unittest
 from pathlib import Path
 
@@ -193,6 +195,25 @@ class Faults(ProgramTest):
             runs = [subprocess.Popen([PROGRAM, *words_of(line)]) for _ in range(3)]
             self.assertEqual([run.wait() for run in runs], [0, 0, 0], line)
             self.assertTrue(read_outputs() == self.right, line)
+
+    def test_a_set_of_outputs_waits_for_another_runs(self):
+        Path("short").write_text("banana")
+        os.mkdir("folder")
+        folder = os.open("folder", os.O_RDONLY)
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        run = subprocess.Popen([PROGRAM, *"sa short -o folder/sa --lcp folder/lcp".split()])
+        while len(os.listdir("folder")) < 2:
+            time.sleep(0.01)
+        time.sleep(0.2)
+        early = list(Path("folder").glob("[sl]*"))
+        os.close(folder)
+        self.assertEqual((early, run.wait(), sorted(os.listdir("folder"))), ([], 0, ["lcp", "sa"]))
+
+    def test_standard_output_is_the_input(self):
+        Path("short").write_text("banana")
+        for line in "sa short -o -", "bwt short -o raw --raw":
+            with open("short", "ab") as appended:
+                self.fails("it is an input", *line.split(), stdout=appended)
 
     def test_the_output_is_the_input(self):
         for line in self.each_command(needs_output=True):

@@ -1,5 +1,6 @@
 """Under mpirun, the ranks write the bytes that one process does, or nothing."""
 
+import gzip
 import json
 import os
 import random
@@ -100,6 +101,12 @@ class Ranks(ProgramTest):
             self.assertNotEqual(result.returncode, 0)
             self.assertIn(message, result.stderr)
             self.assertEqual(self.snapshot(), before)
+
+    def test_what_all_ranks_find_is_said_once(self):
+        Path("text.gz").write_bytes(gzip.compress(b"banana"))
+        for name, message in ("text.gz", b"warning: text.gz"), ("missing", b"missing: cannot read"):
+            result = self.launch("-np", 3, PROGRAM, "bwt", name, "-o", "out", *DEVICE)
+            self.assertEqual(result.stderr.count(message), 1, result.stderr)
 
     def test_streams_that_ranks_cannot_share_are_refused(self):
         os.symlink("/dev/null", "out.wwi")
