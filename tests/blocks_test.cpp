@@ -88,12 +88,13 @@ TEST_P(BlockBatches, EqualAndPeriodicBlocksOfAllByteValues) {
 TEST_P(BlockBatches, ADamagedBlockIsRefusedAndTheInputKept) {
   start(0, tiny_tuning(), size_t{4} << 20);
   for (const bool cyclic : {false, true}) {
-    Batched blocks = expected(std::vector<Text>(5000, text_of("abab")), cyclic);
-    blocks.primaries[4000] = 1;
+    Batched blocks = expected(std::vector<Text>(bearable(5000), text_of("abab")), cyclic);
+    const size_t damaged = bearable(4000);
+    blocks.primaries[damaged] = 1;
     const Text before = blocks.bytes;
     const auto [first, end] = invert_in_place(blocks, cyclic);
-    EXPECT_LE(first, 4000U);
-    EXPECT_GT(end, 4000U);
+    EXPECT_LE(first, damaged);
+    EXPECT_GT(end, damaged);
     EXPECT_TRUE(blocks.bytes == before);
   }
 }

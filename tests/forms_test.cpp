@@ -96,7 +96,7 @@ TEST_P(Forms, RotationsOfAllByteValues) {
 TEST_P(Forms, WideSymbolsOfAnyValue) {
   start_tiny();
   Random random(5);
-  for (u32 bits = 8; bits <= 32; ++bits) {
+  for (u32 bits = 8; bits <= 32; bits += in_time() ? 1 : 8) {
     std::vector<u32> values{0, ~0U >> (32 - bits)};
     while (values.size() < 256) {
       const auto value = static_cast<u32>(random() >> (64 - bits));

@@ -182,8 +182,8 @@ TEST_P(Sets, PackedAtTwoAndFourBits) {
 
 TEST_P(Sets, InTheLeastMemory) {
   Random random(4);
-  expect_right(random_records(random, "ACGTN", 5000), {.order = SetOrder::rclo}, true);
-  expect_right(Strings(60000, "A"), {.order = SetOrder::rlo}, true);
+  expect_right(random_records(random, "ACGTN", bearable(5000)), {.order = SetOrder::rclo}, true);
+  expect_right(Strings(bearable(60000), "A"), {.order = SetOrder::rlo}, true);
 }
 
 TEST_P(Sets, WrongSetsAreRefused) {

@@ -27,6 +27,7 @@ Tuning tiny_tuning() {
   tuning.small_group = 4;
   tuning.bucket_rows = 16;
   tuning.chunk_rows = 100;
+  tuning.least_chunks = 2;
   tuning.anchor_tile = 64;
   tuning.min_slab_rows = 2000;
   tuning.batch_rows = 20000;
