@@ -25,6 +25,10 @@ fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
+std::string path_of(const Descriptor& file) {
+  return fmt::format("/proc/self/fd/{}", file.number());
+}
+
 bool names_a_descriptor(const fs::path& path) {
   std::error_code error;
   return fs::equivalent(folder_of(path), "/proc/self/fd", error) && fs::is_symlink(path, error);
@@ -244,7 +248,7 @@ void OutputFile::seal() {
 
 void OutputFile::give_temporary_name() {
   if (target_.empty() || !temporary_.empty()) return;
-  const std::string self = fmt::format("/proc/self/fd/{}", file_.number());
+  const std::string self = path_of(file_);
   take_temporary_name([&](const char* name) {
     return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
   });
@@ -259,8 +263,7 @@ void OutputFile::commit() {
 bool OutputFile::replaces(const std::string& input) const {
   std::error_code error;
   // A shell may have opened the input as our stream.
-  const fs::path own =
-      target_.empty() ? fs::path(fmt::format("/proc/self/fd/{}", file_.number())) : target_;
+  const fs::path own = target_.empty() ? fs::path(path_of(file_)) : target_;
   return fs::is_regular_file(own, error) &&
          fs::equivalent(input == "-" ? "/proc/self/fd/0" : input, own, error);
 }

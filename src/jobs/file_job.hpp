@@ -26,10 +26,6 @@ void require_readable(const std::vector<std::string>& paths);
 /// The size of those that are files.
 std::uint64_t known_bytes(const std::vector<std::string>& paths);
 
-inline Team& team_of(const Options& options) {
-  return options.team != nullptr ? *options.team : Team::alone();
-}
-
 /// Starts a GPU beside the reading of the input, once that is known to be long enough for one.
 class EarlyGpuStart {
  public:

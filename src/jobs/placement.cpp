@@ -61,7 +61,7 @@ void warn(const Options& options, const std::string& message) {
 }
 
 void warn_of_input(const Options& options, const std::string& message) {
-  if (options.team == nullptr || options.team->leads()) warn(options, message);
+  if (team_of(options).leads()) warn(options, message);
 }
 
 void require_device(const Options& options) {

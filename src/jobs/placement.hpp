@@ -59,6 +59,10 @@ void start_gpu_early(const Options& options);
 /// @throw DeviceError if a GPU is asked for by name, and there is no such
 void require_device(const Options& options);
 
+inline Team& team_of(const Options& options) {
+  return options.team != nullptr ? *options.team : Team::alone();
+}
+
 void warn(const Options& options, const std::string& message);
 /// All ranks have the same input, so one of them says it.
 void warn_of_input(const Options& options, const std::string& message);

@@ -148,7 +148,7 @@ class CudaBlock {
  private:
   static constexpr u32 all_lanes = ~0U;
 
-  /// Recursion keeps each value in registers, where an array would go to local memory.
+  /// Starts all `Left` fetches before it uses the first.
   template <u32 Left, class Fetch, class Body, class UseEarlier>
   static WW_KERNEL void fetch_then_use(u32 i, u32 count, Fetch& fetch, Body& body,
                                        UseEarlier use_earlier) {
