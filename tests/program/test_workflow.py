@@ -34,9 +34,8 @@ class Workflow(ProgramTest):
 
     def test_samples_become_sorted_bam_files_and_a_report(self):
         shutil.copy(READS / "reads_1.fq.gz", "my $reads 1.gz")
-        sheet = (
-            f"\ufeffSample,fastq_1,fastq_2\r\npair,my $reads 1.gz,{READS}/reads_2.fq.gz\r\n,,\r\n"
-        )
+        sheet = "\ufeffSample,fastq_1,fastq_2,note\r\n"
+        sheet += f"pair,my $reads 1.gz,{READS}/reads_2.fq.gz,trimmed from raw.fq\r\n,,\r\n"
         Path("sheet.csv").write_text(sheet + "pair.sorted,my $reads 1.gz\r\n" * 3, encoding="utf-8")
         result = self.snakemake()
         self.assertEqual(result.returncode, 0, result.stderr)
