@@ -35,6 +35,7 @@ TEST_P(Sort, EveryLengthAroundTheKeys) {
   for (size_t length = 1; length <= 520 && in_time(); ++length) {
     for (const Text& text : {Text(length, 0), any_text(random, length)}) {
       ASSERT_EQ(sort(text), sort_by_brute_force(text)) << testing::PrintToString(text);
+      ASSERT_EQ(transform(text), transform_by_divsufsort(text)) << testing::PrintToString(text);
     }
   }
 }
@@ -80,12 +81,29 @@ TEST_P(Sort, PeriodsWithRareBreaks) {
 TEST_P(Sort, ZerosAtTheEnd) {
   start_tiny();
   Random random(5);
-  for (const size_t zeros : {1, 2, 30, 31, 32, 123, 124, 125, 247, 248, 249, 3000}) {
+  for (const size_t zeros : {1, 2, 30, 31, 32, 92, 93, 94, 123, 124, 125, 247, 248, 249, 3000}) {
     for (const unsigned alphabet : {1, 3, 255}) {
       Text unit = random_text(random, 300, alphabet);
       unit.resize(unit.size() + zeros, 0);
       ASSERT_TRUE(sorts_like_divsufsort(unit)) << zeros;
       ASSERT_TRUE(sorts_like_divsufsort(repeated(unit, 3 * unit.size()))) << zeros;
+    }
+  }
+}
+
+TEST_P(Sort, DenseAndSparseSmallTies) {
+  constexpr size_t length = 40000;
+  Tuning tuning;
+  tuning.least_chunks = 1;  // so that a block takes several batches of them
+  start_tiny(tuning);
+  Random random(14);
+  for (const size_t copies : {2, 7, 63, 64}) {
+    for (const size_t repeating : {length, length / 50}) {
+      const Text unit = random_text(random, repeating / copies, 200);
+      Text text = with_breaks(random, repeated(unit, unit.size() * copies), repeating / 300);
+      const Text rest = random_text(random, length - text.size(), 200);
+      text.insert(text.end(), rest.begin(), rest.end());
+      ASSERT_TRUE(sorts_like_divsufsort(text)) << copies << " in " << repeating;
     }
   }
 }

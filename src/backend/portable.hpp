@@ -141,6 +141,15 @@ WW_INLINE u32 scramble(u32 value) {
   return value * 0x85EBCA77U;
 }
 
+/// std::bit_cast, for both sides.
+template <class To, class From>
+WW_INLINE To cast_bits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
 /// Sixteen bytes, as little-endian words. On the GPU their address is a multiple of 16.
 struct alignas(16) Quad : Array<u32, 4> {};
 

@@ -109,10 +109,23 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   return keeps_rows ? primary - 1 : primary;
 }
 
+template <class Backend>
+Tuning fit_to_request(Tuning tuning, Backend& backend, const ForwardRequest& request) {
+  const bool has_arrays = request.suffix_array.target.is_wanted() || request.lcp.target.is_wanted();
+  if (!has_arrays && request.samples.target.data == nullptr) tuning = tuning.for_transform();
+  // A short last slab lets most of the output travel meanwhile.
+  if (request.transform.memory != nullptr && !backend.can_address(request.transform.memory)) {
+    const u64 most = max_of<u64>(tuning.min_slab_rows / 8 * 3, request.text.length / 8 * 7);
+    tuning.min_slab_rows = static_cast<u32>(min_of<u64>(tuning.min_slab_rows, most));
+  }
+  return tuning;
+}
+
 /// Positions are `Narrow` where that holds them all. Returns the primary index.
 template <class Narrow, class Backend>
-u64 run_forward(Backend& backend, const ForwardRequest& request, const Tuning& tuning,
+u64 run_forward(Backend& backend, const ForwardRequest& request, const Tuning& given,
                 Monitor& monitor, Arena arena) {
+  const Tuning tuning = fit_to_request(given, backend, request);
   const u64 n = request.text.length;
   const size_t reserve = least_slab_bytes(n);
   monitor.stage("pack");

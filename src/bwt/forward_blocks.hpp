@@ -71,7 +71,8 @@ void transform_batch(Backend& backend, const LoadedBatch& batch, size_t tiles, b
   const Framing framing{packed, batch.blocks, cyclic};
   const PackedText text = frame_text(backend, framing, tuning.min_symbol_bits, 0, arena);
   const size_t reserve = 5 * n + GroupSorter<Backend, u32>::bytes_needed(n, tuning) + 1024;
-  const auto order = prepare_order<u32>(backend, text, framing, tuning, reserve, monitor, arena);
+  const auto order =
+      prepare_order<u32>(backend, text, framing, tuning.for_transform(), reserve, monitor, arena);
 
   const Span<u8> preceding = cyclic ? batch.target : arena.take<u8>(n);
   const Span<u32> positions = arena.take<u32>(n);

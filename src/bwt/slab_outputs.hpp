@@ -118,8 +118,8 @@ class TransformWriter {
     sorting_ = arena.take<u8>(rows);
     travelling_ = arena.take<u8>(rows);
     if (zero_row_at_ == nullptr) return;
-    is_one_slab_ = rows == text.length;
-    if (is_one_slab_) return;
+    goes_whole_ = rows == text.length && rows <= short_text;
+    if (goes_whole_) return;
     const Span<u8> last = last_symbol_ = arena.take<u8>(1);
     backend_.for_each(1, [=] WW_HD(size_t) { last[0] = text.byte_of_code[text.code_before(0)]; });
   }
@@ -130,7 +130,7 @@ class TransformWriter {
   void write(u64 first_row, size_t rows) {
     if (!target_.is_wanted()) return;
 
-    if (is_one_slab_) return write_whole();
+    if (goes_whole_) return write_whole();
     std::swap(sorting_, travelling_);
     if (zero_row_at_ == nullptr)
       return send(backend_, target_, first_row, travelling_.subspan(0, rows));
@@ -160,12 +160,14 @@ class TransformWriter {
   u64 primary() const { return zero_row_ + 1; }
 
  private:
+  static constexpr size_t short_text = size_t{4} << 20;
+
   Backend& backend_;
   Destination target_;
 
   const u64* zero_row_at_;
   u64 zero_row_ = not_yet;
-  bool is_one_slab_ = false;
+  bool goes_whole_ = false;
   Span<u8> sorting_;
   Span<u8> travelling_;
   Span<u8> last_symbol_;

@@ -11,34 +11,39 @@ struct AnchorRule {
   static constexpr u32 max_depth = 7936;
   static constexpr u32 max_level = 8;
   PackedText text;
+  u32 scale;  // of k
   u32 contexts;
   u32 k;
   u32 w;
   u64 multiplier;
-  Array<u32, 4> shifts{};  // of the periods above k/4, while a k-mer is one word
+  Array<u32, 4> shifts{};  // of the periods above k/4, if is_narrow
   Array<u64, 4> overlaps{};
 
-  /// Each level doubles D and k, which thins the anchors. Each attempt hashes differently.
-  AnchorRule(const PackedText& packed, u32 level, u32 attempt)
+  /// Each level doubles D and k, which thins the anchors; `least_depth` raises D alone. Each
+  /// attempt hashes differently.
+  AnchorRule(const PackedText& packed, u32 least_depth, u32 level, u32 attempt)
       : text(packed),
-        contexts(
-            min_of(max_of(1U, (text.bits + 4) / 8) << level, max_depth / text.context_symbols())),
-        k(level < 4 ? min_of(16U, 64 / text.bits) * contexts
-                    : text.context_symbols() * contexts / 2),
+        scale(max_of(1U, (text.bits + 4) / 8) << level),
+        contexts(min_of(max_of(scale, ceil_div(least_depth, text.context_symbols()) << level),
+                        max_depth / text.context_symbols())),
+        k(level < 4 ? min_of(16U, 64 / text.bits) * scale : text.context_symbols() * contexts / 2),
         w((text.context_symbols() * contexts - k - 1) | 1),  // odd, to spread the banks
         multiplier((0x9E3779B97F4A7C15 + attempt * 0xD1B54A32D192ED04) | 1) {
-    for (u32 i = 0; i < 4 && contexts == 1; ++i) {
+    for (u32 i = 0; i < 4 && is_narrow(); ++i) {
       const u32 period = min_of(k / 4 + 1 + i, k / 2);
       shifts[i] = period * text.bits;
       overlaps[i] = ~u64{0} << (64 - (k - period) * text.bits);
     }
   }
 
+  /// A k-mer has at most four periods to test, and four k-mers in a row lie within 96 bits.
+  WW_INLINE bool is_narrow() const { return k * text.bits <= 64 && k <= 16 && 3 * text.bits < 32; }
   WW_INLINE u32 depth() const { return w + k; }
   WW_INLINE u64 windows() const { return text.length < depth() ? 0 : text.length - depth() + 1; }
 
   /// A period of the k-mer that is at most k/2, or 0. Each has a multiple above k/4.
-  WW_INLINE u32 short_period(u64 position, u64 first_word) const {
+  WW_INLINE u32 short_period(u64 position) const {
+    const u64 first_word = text.word_at_bit(text.bit_of(position));
     for (u32 period = k / 2; period > k / 4; --period) {
       const u32 shift = period * text.bits;
       const u32 overlap = (k - period) * text.bits;
@@ -51,13 +56,11 @@ struct AnchorRule {
     return 0;
   }
 
-  /// Whether it has a short period. The usual sizes test them all without a branch.
-  WW_INLINE bool is_periodic(u64 position, u64 first_word) const {
-    if (contexts != 1) return short_period(position, first_word) != 0;
+  /// Whether a k-mer of one word has a short period. Has no branches.
+  WW_INLINE bool is_periodic(u64 word) const {
     bool found = false;
     WW_UNROLL
-    for (u32 i = 0; i < 4; ++i)
-      found |= ((first_word ^ first_word << shifts[i]) & overlaps[i]) == 0;
+    for (u32 i = 0; i < 4; ++i) found |= ((word ^ word << shifts[i]) & overlaps[i]) == 0;
     return found;
   }
 
@@ -69,20 +72,38 @@ struct AnchorRule {
     return true;
   }
 
-  WW_INLINE u32 hash(u64 position, u64 first_word) const {
+  /// Calls visit(j, hash, whether it has a short period) for the k-mer at position + j, j below 4.
+  template <class Visit>
+  WW_INLINE void for_four_kmers(u64 position, Visit visit) const {
     const u32 bits = k * text.bits;
-    u64 state = (first_word >> (64 - min_of(64U, bits))) * multiplier;
-    for (u32 done = 64; done < bits; done += 64) {
-      const u64 word = text.word_at_bit(text.bit_of(position) + done);
-      state = (state ^ state >> 32 ^ word >> (64 - min_of(64U, bits - done))) * multiplier;
+    if (is_narrow()) {
+      const u64 first = text.word_at_bit(text.bit_of(position));
+      const u32 next = text.word_at_bit(text.bit_of(position) + 64) >> 32;
+      WW_UNROLL
+      for (u32 j = 0; j < 4; ++j) {
+        const u64 word = u64{funnel_left(first >> 32, first, j * text.bits)} << 32 |
+                         funnel_left(first, next, j * text.bits);
+        visit(j, (word >> (64 - bits)) * multiplier >> 32, is_periodic(word));
+      }
+      return;
     }
-    return static_cast<u32>(state >> 32);
+    WW_NO_UNROLL
+    for (u32 j = 0; j < 4; ++j) {
+      const u64 bit = text.bit_of(position + j);
+      u64 state = 0;
+      WW_NO_UNROLL
+      for (u32 done = 0; done < bits; done += 64) {
+        const u64 word = text.word_at_bit(bit + done) >> (64 - min_of(64U, bits - done));
+        state = (state ^ state >> 32 ^ word) * multiplier;
+      }
+      visit(j, state >> 32, short_period(position + j) != 0);
+    }
   }
 
   /// The anchor at `position`, which is at least 1, before it has a rank.
   template <class Position>
   WW_INLINE Anchor<Position> describe(u64 position) const {
-    const u32 period = short_period(position - 1, text.word_at_bit(text.bit_of(position - 1)));
+    const u32 period = short_period(position - 1);
     const u64 last = position + k - 1;
     const bool upward =
         period != 0 && last < text.length && text.code(last) > text.code(last - period);
@@ -107,7 +128,7 @@ struct AnchorTiles {
 
 /// Takes each window's minimum from the suffix and prefix minima of stretches of w k-mers.
 struct MarkAnchors {
-  static constexpr u32 max_threads = 512;
+  static constexpr u32 max_threads = 256;
   static constexpr u32 place_mask = 8191;  // a candidate is its hash, then its inverted offset
   static constexpr u32 no_candidate = ~0U;
   AnchorTiles tiles;
@@ -129,11 +150,14 @@ struct MarkAnchors {
     const u64 first = block.index() * tiles.tile;
     const u32 windows = tiles.windows_in(block.index());
     const u32 kmers = windows + w;
-    block.for_each(kmers, [&](u32 i) {
-      const u64 position = first + i + 1;
-      const u64 word = rule.text.word_at_bit(rule.text.bit_of(position));
-      const u32 candidate = (rule.hash(position, word) | place_mask) - (i + 1);
-      from_here[i] = up_to_here[i] = rule.is_periodic(position, word) ? no_candidate : candidate;
+    block.for_each(ceil_div(kmers, 4U), [&](u32 quad) {
+      Quad candidates{};  // shifted in, since indexing would leave the registers
+      rule.for_four_kmers(first + 4 * quad + 1, [&](u32 j, u32 hash, bool is_periodic) {
+        const u32 candidate = is_periodic ? no_candidate : (hash | place_mask) - (4 * quad + j + 1);
+        candidates = {candidates[1], candidates[2], candidates[3], candidate};
+      });
+      reinterpret_cast<Quad*>(from_here)[quad] = reinterpret_cast<Quad*>(up_to_here)[quad] =
+          candidates;
     });
     const u32 stretches = ceil_div(kmers, w);
     block.for_each(2 * stretches, [&](u32 job) {
@@ -146,9 +170,11 @@ struct MarkAnchors {
       for (u32 i = 0; i < size; ++i, at += step) *at = least = min_of(least, *at);
     });
     const auto choice = [&](u32 i) { return min_of(from_here[i], up_to_here[i + w - 1]); };
+    const u32 last_of_text = first + windows == rule.windows() ? windows - 1 : windows;
     block.ballot(windows, last_windows, [&](u32 i) {
-      return choice(i) != no_candidate &&
-             (choice(i) != choice(i + 1) || first + i + 1 == rule.windows());
+      const u32 own = choice(i);
+      const bool changes = own != choice(i + 1);
+      return own != no_candidate && (changes || i == last_of_text);
     });
     const u32 words = ceil_div(windows, 32U);
     block.for_each(words, [&](u32 i) { before[i] = count_ones(last_windows[i]); });
@@ -227,7 +253,7 @@ Anchors<Position> choose_anchors(Backend& backend, const PackedText& text, const
                                                               : backend.spill(scratch_bytes));
 
   for (u32 attempt = 0, level = 0; attempt < max_attempts; ++attempt) {
-    const AnchorRule rule(text, level, attempt);
+    const AnchorRule rule(text, tuning.least_depth, level, attempt);
     Anchors<Position> anchors{{}, directory, rule.contexts, rule.depth(), rule.k};
     if (rule.windows() == 0) return anchors;
     const u32 tile = rule.w > 2048 ? tuning.anchor_tile / 2 : tuning.anchor_tile;

@@ -1,5 +1,5 @@
-// The kernels that finish a group: each puts its items in order, hands every row to the sink, and
-// adds the ties that the sink cares about to the next set.
+// The kernels that finish a group, with small_groups.hpp: each puts its items in order, hands every
+// row to the sink, and adds the ties that the sink cares about to the next set.
 #pragma once
 
 #include "sort/group_set.hpp"
@@ -61,90 +61,6 @@ struct SortTiles {
               if (placed.matters && placed.row == placed.head)
                 round.next.add_tied({head, placed.tie_size});
             });
-  }
-};
-
-/// Sorts the small groups that start in a window of rows: each member counts those before it.
-template <class Keys, class Sink>
-struct SortSmallGroups {
-  static constexpr bool reads_scattered = true;
-  static constexpr u32 max_threads = 256;
-  static constexpr u32 window = 1024;
-  static constexpr int words = Keys::words;
-  using Item = typename Keys::Item;
-  Round<Keys, Sink> round;
-
-  struct Member {
-    u16 group_row;  // within the window
-    u8 index;
-    u8 group_size;
-  };
-
-  WW_INLINE u32 capacity() const { return window + round.current.tuning.small_group; }
-
-  Grid grid() const {
-    return {ceil_div<size_t>(round.items.size(), window), words == 1 ? 128 : max_threads,
-            SharedKeys<words>::bytes(capacity()) + shared_size<Item>(capacity()) +
-                shared_size<Member>(capacity()) + shared_size<u32>(1)};
-  }
-
-  template <class Block>
-  WW_KERNEL void operator()(Block& block) const {
-    const SharedKeys<words> keys(block, capacity());
-    Item* items = block.template shared<Item>(capacity());
-    Member* members = block.template shared<Member>(capacity());
-    u32* used = block.template shared<u32>(1);
-    const auto first = static_cast<u32>(block.index() * window);
-    const auto rows = static_cast<u32>(min_of<size_t>(window, round.items.size() - first));
-
-    block.for_lanes(1, [&](u32) { *used = 0; });
-    block.for_each(ceil_div(rows, 8U), [&](u32 i) {
-      u64& marks = reinterpret_cast<u64*>(&round.current.small_sizes[first])[i];
-      u64 sizes = marks;
-      if (sizes == 0) return;
-      marks = 0;  // leaves the set empty for its next use
-      u32 total = 0;
-      for (u32 shift = 0; shift < 64; shift += 8) total += sizes >> shift & 0xFF;
-      u32 slot = Block::add(*used, total);
-      for (auto row = static_cast<u16>(i * 8); sizes != 0; sizes >>= 8, ++row) {
-        const auto size = static_cast<u8>(sizes);
-        for (u8 index = 0; index < size; ++index) members[slot++] = {row, index, size};
-      }
-    });
-    const u32 count = *used;
-    block.for_each(count, [&](u32 slot) {
-      items[slot] = round.items[first + members[slot].group_row + members[slot].index];
-      keys.store(slot, round.keys(items[slot]));
-    });
-    block.for_each(count, [&](u32 slot) { place(slot, first, members[slot], keys, items); });
-  }
-
-  WW_INLINE void place(u32 slot, u32 first, Member member, const SharedKeys<words>& keys,
-                       const Item* items) const {
-    const Key<words> key = keys.load(slot);
-    const Entry own = round.entry(items[slot], key[words - 1]);
-    u32 less = 0;
-    u32 equal = 0;
-    u32 equal_before = 0;
-    bool conflict = false;
-    const u32 begin = slot - member.index;
-    for (u32 other = begin; other < begin + member.group_size; ++other) {
-      const Key<words> other_key = keys.load(other);
-      const bool same = key_equal(other_key, key, Keys::payload_mask);
-      less += !same && key_less(other_key, key);
-      equal += same;
-      equal_before += same && other < slot;
-      if constexpr (Keys::payload_mask != 0) {
-        conflict |=
-            same && must_separate(round.sink, own, round.entry(items[other], other_key[words - 1]));
-      }
-    }
-    const u32 head = first + member.group_row + less;
-    round.items[head + equal_before] = items[slot];
-    round.sink(head + equal_before, own, head, equal > 1);
-    if (equal > 1 && equal_before == 0 && (conflict || Keys::payload_mask == 0)) {
-      round.next.add_tied({head, equal});
-    }
   }
 };
 

@@ -52,9 +52,15 @@ GroupCounts add_only_group(Backend& backend, const GroupSet& set, Segment rows) 
   return counts;
 }
 
+/// `items` come from an arena, whose padding takes the rest of the last 16 bytes.
 template <class Backend, class Item>
 void count_up(Backend& backend, Span<Item> items, u64 first = 0) {
-  backend.for_each(items.size(), [=] WW_HD(size_t i) { items[i] = static_cast<Item>(first + i); });
+  constexpr u32 each = sizeof(Quad) / sizeof(Item);
+  backend.for_each(ceil_div<size_t>(items.size(), each), [=] WW_HD(size_t i) {
+    Array<Item, each> run;
+    for (u32 k = 0; k < each; ++k) run[k] = static_cast<Item>(first + i * each + k);
+    reinterpret_cast<Quad&>(items[i * each]) = cast_bits<Quad>(run);
+  });
 }
 
 template <class Backend, class Item>

@@ -41,8 +41,7 @@ struct NameKeys : AnchorKeys {
     return {context[0], context[1], context[2], context[3] & ~u64{0xFF}, tail};
   }
   WW_INLINE u64 short_key(u64 anchor, u32 skipped) const {
-    const u64 position = anchors.list[anchor].position;
-    return text.word_in_context(min_of(position + offset, text.length), skipped);
+    return text.word_in_context(u64{anchors.list[anchor].position} + offset, skipped);
   }
   WW_INLINE void prefetch(u64 anchor) const {
     text.prefetch_context(anchors.list[anchor].position + offset);

@@ -4,6 +4,7 @@
 
 #include "sort/finish_groups.hpp"
 #include "sort/serial_sort.hpp"
+#include "sort/small_groups.hpp"
 #include "sort/split_groups.hpp"
 
 namespace warpwheel::detail {
@@ -164,20 +165,20 @@ struct SerialSortSmallGroups : SortSmallGroups<Keys, Sink> {
   using Base = SortSmallGroups<Keys, Sink>;
 
   Grid grid() const {
-    return {
-        Base::grid().blocks, 1,
-        SerialGroups<Keys, Sink>::bytes(this->capacity()) + shared_size<Segment>(Base::window + 1)};
+    return {ceil_div<size_t>(this->round.items.size(), Base::batch_rows), 1,
+            SerialGroups<Keys, Sink>::bytes(this->capacity()) +
+                shared_size<Segment>(Base::batch_rows + 1)};
   }
 
   template <class Block>
   void operator()(Block& block) const {
     const Round<Keys, Sink>& given = this->round;
     SerialGroups<Keys, Sink> groups(block, given, this->capacity());
-    auto* found = block.template shared<Segment>(Base::window + 1);
-    const size_t first = block.index() * Base::window;
+    auto* found = block.template shared<Segment>(Base::batch_rows + 1);
+    const size_t first = block.index() * Base::batch_rows;
     u32 count = 0;
     u32 slots = 0;
-    for (size_t row = first; row < min_of(first + Base::window, given.items.size()); row += 8) {
+    for (size_t row = first; row < min_of(first + Base::batch_rows, given.items.size()); row += 8) {
       if (*reinterpret_cast<const u64*>(&given.current.small_sizes[row]) == 0) continue;
       for (auto at = static_cast<u32>(row); at < row + 8; ++at) {
         found[count] = {at, std::exchange(given.current.small_sizes[at], 0)};

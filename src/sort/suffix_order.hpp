@@ -18,8 +18,7 @@ struct FetchedContexts {
 
   WW_INLINE void store(size_t i, u64 position, const Key<4>& context) const {
     positions[i] = position;
-    Array<Quad, 2> halves;
-    std::memcpy(&halves, &context, sizeof halves);
+    const auto halves = cast_bits<Array<Quad, 2>>(context);
     contexts[2 * i] = halves[0];
     contexts[2 * i + 1] = halves[1];
   }
@@ -35,9 +34,7 @@ struct FetchedContexts {
 
   WW_INLINE Key<4> load(size_t i) const {
     const Array<Quad, 2> halves{load_quad(&contexts[2 * i]), load_quad(&contexts[2 * i + 1])};
-    Key<4> context;
-    std::memcpy(&context, &halves, sizeof context);
-    return context;
+    return cast_bits<Key<4>>(halves);
   }
 };
 
@@ -61,7 +58,7 @@ struct ContextKeys {
   }
   WW_INLINE u64 short_key(u64 position, u32 skipped) const {
     if (!fetched.empty()) return fetched.word_after(position, skipped);
-    return text.word_in_context(min_of(position + offset, text.length), skipped);
+    return text.word_in_context(position + offset, skipped);
   }
   WW_INLINE void prefetch(u64 position) const { text.prefetch_context(position + offset); }
   WW_INLINE u32 payload(u64 position) const {

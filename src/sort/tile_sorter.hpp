@@ -6,6 +6,7 @@
 #pragma once
 
 #include "sort/key.hpp"
+#include "sort/tie.hpp"
 #include "sort/word_ranks.hpp"
 
 namespace warpwheel::detail {
@@ -49,7 +50,7 @@ class TileSorter {
 
   static constexpr size_t bytes(u32 capacity) {
     return WordRanks::bytes(capacity) + shared_size<Item>(capacity) + shared_size<u16>(capacity) +
-           shared_size<ShortPair>(capacity) + shared_size<u32>(capacity) + shared_size<u32>(1) +
+           shared_size<ShortPair>(capacity) + shared_size<Tie>(capacity) + shared_size<u32>(1) +
            shared_size<Key<words>>(1);
   }
 
@@ -61,7 +62,7 @@ class TileSorter {
         items_(block.template shared<Item>(capacity)),
         tags_(block.template shared<u16>(capacity)),
         members_(block.template shared<ShortPair>(capacity)),
-        ties_(block.template shared<u32>(capacity)),
+        ties_(block.template shared<Tie>(capacity)),
         listed_(block.template shared<u32>(1)) {}
 
   /// Sorts item_at(0), ..., and calls emit(Placed) for each, after the last call of item_at.
@@ -96,7 +97,7 @@ class TileSorter {
         const u64 word = relative_word(key_of(members_[i].first), key_of(members_[first].first));
         words_at[i] =
             ((u64{first} << (64 - group_bits) | word >> group_bits) & ~u64{index_mask}) | i;
-        ties_[i] = 0;
+        ties_[i] = {};
         ranks_.pad(i, count);
       });
       if (splits) ranks_.split(block, count, index_mask);
@@ -105,10 +106,15 @@ class TileSorter {
   }
 
  private:
-  static constexpr u32 own_row_tag = 256;
-  static constexpr u32 unsettled = 1 << 15;
+  static constexpr u64 settled = ~u64{0};
   static constexpr u32 large_flag = 1 << 16;  // counts the groups that are too large for counting
   static constexpr u32 key_bits = words * 64 - (Keys::payload_mask == 0 ? 0 : 8);
+
+  /// What the next round needs of an entry. It waits in the place of the entry's word.
+  struct Unsettled {
+    ShortPair member;
+    ShortPair rank_and_ticket;
+  };
 
   static WW_INLINE u32 index_mask_for(u32 count) { return ~0U >> (31 - highest_bit(count)); }
   WW_INLINE Entry entry(u32 slot) const { return {items_[slot], tags_[slot] % own_row_tag}; }
@@ -129,11 +135,10 @@ class TileSorter {
       Key<words> key = keys_(items_[slot]);
       const Entry own{items_[slot], keys_.payload(items_[slot], key[words - 1])};
       key[words - 1] &= ~Keys::payload_mask;
-
       const u32 tag = own.payload + (needs_own_row(own) ? own_row_tag : 0);
       ranks_.given[slot] = (relative_word(key, pivot) & ~u64{index_mask}) | slot;
       tags_[slot] = static_cast<u16>(tag);
-      ties_[slot] = 0;
+      ties_[slot] = {};
       return tag != payload;
     });
   }
@@ -151,28 +156,25 @@ class TileSorter {
       const u64 word = ranks_.bucketed[at];
       const u32 i = word & index_mask;
       const u32 rank = ranks_.count_below(ranks_.ranges[i], word ^ i);
-      const u32 tag = tags_[member(i).first];
-      const u32 seen = tag >= own_row_tag ? 0xFFFF : (tag * 0x101) ^ 0xFF;
-      Block::set_bits(ties_[rank], seen << 16);
-      ranks_.ranges[i] = short_pair(rank, Block::add(ties_[rank], 1));
+      ranks_.ranges[i] = short_pair(rank, ties_[rank].join<Block>(tags_[member(i).first]));
       if (at == 0) *listed_ = 0;
     });
-    // Each word gives way to what the next round needs of it, or to zero.
+    // Each word gives way to what the next round needs of it, or to `settled`.
     const bool continues = block.any(count, [&](u32 at) {
       u64& word = ranks_.bucketed[at];
       const u32 i = word & index_mask;
       const auto [slot, shift] = member(i);
       const auto [rank, ticket] = ranks_.ranges[i];
-      const u32 tie = ties_[rank];
-      const u32 size = tie & 0xFFFF;
-      const bool matters = size > 1 && (tie >> 24 & tie >> 16) != 0;
+      const Tie tie = ties_[rank];
+      const u32 size = tie.size();
+      const bool matters = tie.matters();
       const auto side_and_length = static_cast<u32>(word << group_bits >> 54);
       const bool is_whole =
           min_of(side_and_length, 1023 - side_and_length) + bits_in_word >= key_bits;
       if (!matters || is_whole) {
         const u32 head = (rank + shift) & 0xFFFF;
         emit(Placed{entry(slot), head + ticket, head, size, matters});
-        word = 0;
+        word = settled;
         return false;
       }
       if (ticket == 0) {
@@ -181,18 +183,19 @@ class TileSorter {
             large_flag;
         ranks_.given[rank] = first;  // where the next round lists the group
       }
-      word = u64{slot} << 48 | u64{shift} << 32 | u32{rank} << 16 | unsettled | ticket;
+      word = cast_bits<u64>(Unsettled{short_pair(slot, shift), short_pair(rank, ticket)});
       return true;
     });
     if (!continues) return 0;
     block.for_each(count, [&](u32 at) {
       const u64 word = ranks_.bucketed[at];
-      if (word == 0) return;
-      const u32 rank = word >> 16 & 0xFFFF;
+      if (word == settled) return;
+      const auto own = cast_bits<Unsettled>(word);
+      const auto [rank, ticket] = own.rank_and_ticket;
       const auto first = static_cast<u32>(ranks_.given[rank]);
-      const u32 i = first + word % unsettled;
-      members_[i] = short_pair(word >> 48, (word >> 32 & 0xFFFF) + rank - first);
-      ranks_.ranges[i] = short_pair(first, first + (ties_[rank] & 0xFFFF));
+      const u32 i = first + ticket;
+      members_[i] = short_pair(own.member.first, own.member.second + rank - first);
+      ranks_.ranges[i] = short_pair(first, first + ties_[rank].size());
     });
     return *listed_;
   }
@@ -203,7 +206,7 @@ class TileSorter {
   Item* items_;         // by slot
   u16* tags_;           // by slot: the payload, and own_row_tag
   ShortPair* members_;  // a round's slots, and what turns their ranks into rows, modulo 2^16
-  u32* ties_;  // by rank: how many have it; then the payload bits seen clear, and those seen set
+  Tie* ties_;           // by rank
   u32* listed_;
 };
 

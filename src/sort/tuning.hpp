@@ -29,9 +29,10 @@ struct Tuning {
   u32 chunk_rows = 8192;                // rows that one block of a split takes
   u32 least_chunks = 512;               // chunks shrink, to 1024 rows, so that a sort has this many
   u32 min_symbol_bits = 1;
+  u32 least_depth = 1;            // symbols that windows of anchors are widened to cover
   u32 anchor_tile = 4096;         // windows that one block takes; a multiple of 64
   u32 max_anchors = ~0U;          // besides the limit that memory sets
-  u32 min_slab_rows = 24 << 20;   // smaller slabs are bound by their launches
+  u32 min_slab_rows = 32 << 20;   // smaller slabs are bound by their launches
   u32 max_slab_rows = 640 << 20;  // larger ones need a third pass of splitting
   u32 batch_rows = 48 << 20;      // of blocks that are sorted together
   u32 segment_bits = 24;          // log2 of the inverse's segments and batches; from 13 to 24
@@ -42,6 +43,13 @@ struct Tuning {
     Tuning fitted = *this;
     while (fitted.chunk_rows >= 2048 && rows / fitted.chunk_rows < least_chunks)
       fitted.chunk_rows /= 2;
+    return fitted;
+  }
+
+  /// Few ties matter to a transform alone, so reading on costs less than ranking more anchors.
+  Tuning for_transform() const {
+    Tuning fitted = *this;
+    fitted.least_depth = max_of(least_depth, 90U);
     return fitted;
   }
 

@@ -37,10 +37,10 @@ struct PackedText {
 #endif
   }
 
-  /// The 64 bits after the first `skipped` of a context. A GPU makes two scattered loads, not
-  /// three.
+  /// The 64 bits after the first `skipped` of a context; a position past the end stands for the
+  /// end. A GPU makes two scattered loads, not three.
   WW_INLINE u64 word_in_context(u64 position, u32 skipped) const {
-    const u64 bit = bit_of(position) + skipped;
+    const u64 bit = bit_of(min_of(position, length)) + skipped;
 #ifdef __CUDA_ARCH__
     const auto* pairs = reinterpret_cast<const uint2*>(&words[bit / 64 * 2]);
     const uint2 first = __ldg(pairs);
@@ -69,14 +69,19 @@ struct PackedText {
   }
 
   /// Calls visit(1 << i, head(first + i)) for i below 32. `first` is a multiple of 32.
-  template <class Visit>
+  /// Widths up to a byte each get code of their own, in which every shift is a constant.
+  template <u32 Bits = 8, class Visit>
   WW_INLINE void for_heads_of_group(u64 first, Visit visit) const {
-    const Span<const u32> at = words.subspan(bit_of(first) / 32, bits + 1);
-    u32 low = at[0];
-    for (u32 w = 1, shift = 0, bit = 1; bit != 0; ++w, shift -= 32) {
-      const u32 high = low;
-      low = at[w];
-      for (; shift < 32; shift += bits, bit *= 2) visit(bit, funnel_left(high, low, shift));
+    if constexpr (Bits == 0) {
+      WW_NO_UNROLL
+      for (u32 i = 0; i < 32; ++i) visit(1U << i, head(first + i));
+    } else if (bits != Bits) {
+      for_heads_of_group<Bits - 1>(first, visit);
+    } else {
+      const Span<const u32> at = words.subspan(bit_of(first) / 32, Bits + 1);
+      WW_UNROLL
+      for (u32 i = 0; i < 32; ++i)
+        visit(1U << i, funnel_left(at[i * Bits / 32], at[i * Bits / 32 + 1], i * Bits));
     }
   }
 

@@ -197,9 +197,9 @@ void CudaBackend::fork() {
 
 cudaStream_t CudaBackend::launch_stream() {
   if (!launches_since_fork_) return stream_.get();
-  const u32 earlier = (*launches_since_fork_)++;
-  if (earlier % (side_streams_.size() + 1) == 0) return stream_.get();
-  cudaStream_t side = side_streams_[earlier % (side_streams_.size() + 1) - 1].get();
+  const size_t turn = (*launches_since_fork_)++ % (side_streams_.size() + 1);
+  if (turn == 0) return stream_.get();
+  cudaStream_t side = side_streams_[turn - 1].get();
   check(cudaStreamWaitEvent(side, fork_event_.get()));
   return side;
 }

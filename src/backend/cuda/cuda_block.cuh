@@ -45,7 +45,13 @@ class CudaBlock {
   WW_KERNEL void for_each_fetched(u32 count, Fetch fetch, Body body) {
     WW_NO_UNROLL
     for (u32 first = threadIdx.x; first < count; first += Ahead * blockDim.x) {
-      fetch_then_use<Ahead>(first, count, fetch, body, [] {});
+      Array<decltype(fetch(0)), Ahead> values;
+      WW_UNROLL
+      for (u32 k = 0; k < Ahead; ++k) values[k] = fetch(min_of(first + k * blockDim.x, count - 1));
+      WW_UNROLL
+      for (u32 k = 0; k < Ahead; ++k) {
+        if (first + k * blockDim.x < count) body(first + k * blockDim.x, values[k]);
+      }
     }
     __syncthreads();
   }
@@ -147,22 +153,6 @@ class CudaBlock {
 
  private:
   static constexpr u32 all_lanes = ~0U;
-
-  /// Starts all `Left` fetches before it uses the first.
-  template <u32 Left, class Fetch, class Body, class UseEarlier>
-  static WW_KERNEL void fetch_then_use(u32 i, u32 count, Fetch& fetch, Body& body,
-                                       UseEarlier use_earlier) {
-    const auto value = fetch(min_of(i, count - 1));
-    const auto use = [&] {
-      use_earlier();
-      if (i < count) body(i, value);
-    };
-    if constexpr (Left == 1) {
-      use();
-    } else {
-      fetch_then_use<Left - 1>(i + blockDim.x, count, fetch, body, use);
-    }
-  }
 
   static WW_KERNEL u32 lane() { return threadIdx.x % 32; }
   static WW_KERNEL u32 warp() { return threadIdx.x / 32; }
