@@ -179,7 +179,9 @@ u64 FileJob::forward(ForwardRequest request) {
 
 size_t FileJob::blocks_per_chunk(size_t block_size) const {
   constexpr u64 most = u64{64} << 20;
-  const u64 bytes = std::min(options_.memory.value_or(32 * most) / 32, most);
+  // Needs are rounded up to whole megabytes, so part of one must not make the chunk larger.
+  const u64 budget = options_.memory.value_or(32 * most) >> 20 << 20;
+  const u64 bytes = std::min(budget / 32, most);
   return std::max<size_t>(1, bytes / std::max<size_t>(block_size, 64));
 }
 

@@ -81,6 +81,14 @@ class OnTheCpu(ProgramTest):
                     restored = self.succeeds("unbwt", "-", "-o", "-", *flags, stdin=container)
                     self.assertTrue(restored == data)
 
+    def test_a_larger_budget_is_not_refused(self):
+        arguments = ("bwt", "-", "-o", "-", "--cyclic", "--block-size", "4K", *self.device)
+        results = {
+            self.succeeds(*arguments, "--memory", budget, stdin=bytes(60_000))
+            for budget in ("1M", "1600K", "2047K", "2M")
+        }
+        self.assertEqual(len(results), 1)
+
     def test_a_refused_budget_names_one_that_works(self):
         Path("in").write_bytes(random_bytes(1_000_000))
         arguments = ("bwt", "in", "-o", "out", "--stats", "stats", *self.device)
