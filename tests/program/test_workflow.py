@@ -34,11 +34,13 @@ class Workflow(ProgramTest):
 
     def test_samples_become_sorted_bam_files_and_a_report(self):
         shutil.copy(READS / "reads_1.fq.gz", "my $reads 1.gz")
-        sheet = "\ufeffSample,fastq_1,fastq_2,note\r\n"
+        sheet = "\ufeffsep=,\r\nSample,fastq_1,fastq_2,note\r\n"
         sheet += f"pair,my $reads 1.gz,{READS}/reads_2.fq.gz,trimmed from raw.fq\r\n,,\r\n"
-        Path("sheet.csv").write_text(sheet + "pair.sorted,my $reads 1.gz\r\n" * 3, encoding="utf-8")
+        sheet += 'pair.sorted,my $reads 1.gz\r\npair.sorted, "my $reads 1.gz",NA\r\n'
+        Path("sheet.csv").write_bytes(sheet.encode() + b"pair.sorted,my $reads 1.gz,,5 \xb5l\r\n")
         result = self.snakemake()
         self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("pair.sorted has the reads of my $reads 1.gz 3 times", result.stderr)
         for sample, reads in ("pair", 20000), ("pair.sorted", 30000):
             counts = subprocess.check_output(
                 ["samtools", "idxstats", f"results/{sample}.bam"]
@@ -55,6 +57,8 @@ class Workflow(ProgramTest):
             ("sample\tfastq_1\nno good\tx\n", "sheet.csv: .*needs a sample"),
             ("sample,fastq_1,read2\nA,a.fq,b.fq.gz\n", "sheet.csv: b.fq.gz stands under neither"),
             ("sample,fastq_1\nA,a,b\n", "sheet.csv: .*more cells than the header"),
+            ("#sample,fastq_1\nA,a\nB,b\n", "sheet.csv: .*start with # are skipped"),
+            ("PK\3\4\0\0", "sheet.csv: it is not text"),
         ]:
             if sheet:
                 Path("sheet.csv").write_text(sheet)
