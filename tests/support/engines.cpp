@@ -15,7 +15,7 @@ size_t first_difference(const Values& a, const Values& b) {
 }
 
 const char* const test_seconds = std::getenv("WARPWHEEL_TEST_SECONDS");
-std::chrono::steady_clock::time_point test_start;
+std::optional<std::chrono::steady_clock::time_point> first_case;
 
 Span<const u8> span_of(const Text& text) { return {text.data(), text.size()}; }
 
@@ -45,14 +45,15 @@ std::string missing_gpu() {
 bool is_time_limited() { return test_seconds != nullptr; }
 
 bool in_time() {
-  return !is_time_limited() ||
-         std::chrono::steady_clock::now() - test_start <
-             std::chrono::duration<double>(std::strtod(test_seconds, nullptr));
+  if (!is_time_limited()) return true;
+  const auto now = std::chrono::steady_clock::now();
+  if (!first_case) first_case = now;
+  return now - *first_case <= std::chrono::duration<double>(std::strtod(test_seconds, nullptr));
 }
 
 void BackendTest::SetUp() {
   if (GetParam() == "cuda" && !missing_gpu().empty()) GTEST_SKIP() << missing_gpu();
-  test_start = std::chrono::steady_clock::now();
+  first_case.reset();
 }
 
 void EngineTest::start(size_t max_length, const Tuning& tuning, size_t storage_bytes) {

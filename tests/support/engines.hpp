@@ -28,8 +28,9 @@ inline RowArray rows_of(Positions& values) { return {{reinterpret_cast<u8*>(valu
 /// Why there is no GPU to test; empty if there is one.
 std::string missing_gpu();
 
-/// False once the test has run for $WARPWHEEL_TEST_SECONDS, if that is set. Loops over many cases
-/// then end early, which makes them bearable under compute-sanitizer.
+/// False from $WARPWHEEL_TEST_SECONDS after a test's first call, if that is set. Loops over many
+/// cases then end early, which makes them bearable under compute-sanitizer. The clock starts so
+/// late because starting the GPU can take longer than the limit, and no case would run.
 bool in_time();
 bool is_time_limited();
 /// An eighth of it where time is limited.
