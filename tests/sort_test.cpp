@@ -141,7 +141,7 @@ TEST_P(Sort, RandomTextsWithTheDefaults) {
 }
 
 TEST_P(Sort, HardTextsInEightBytesASymbol) {
-  constexpr size_t length = 600000;
+  const size_t length = bearable(600000);
   start(0, {}, length * 79 / 10 + (size_t{512} << 10));
   Random random(11);
   for (const Text& text :
