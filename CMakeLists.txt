@@ -43,6 +43,8 @@ add_library(warpwheel STATIC
   src/align/policy.cpp
   src/align/read_batch.cpp
   src/backend/cuda/driver_probe.cpp
+  src/bwt/induced_forward.cpp
+  src/bwt/induced_set.cpp
   src/engine/cpu_aligner.cpp
   src/engine/cpu_engine.cpp
   src/engine/cpu_searcher.cpp
@@ -79,6 +81,8 @@ add_library(warpwheel STATIC
   src/host/resources.cpp
   src/host/thread_pool.cpp
   src/host/version.cpp
+  src/induce/code_sources.cpp
+  src/induce/suffix_rows.cpp
   src/io/deflate/block_codes.cpp
   src/io/deflate/block_header.cpp
   src/io/deflate/candidates.cpp
@@ -158,7 +162,7 @@ add_library(warpwheel STATIC
 add_library(warpwheel::warpwheel ALIAS warpwheel)
 # In a unity build, the kernels keep units of their own, so that their inlining is the same.
 set(kernel_sources src/formats/sam/record_builder.cpp src/engine/cpu_aligner.cpp src/engine/cpu_engine.cpp
-                   src/engine/cpu_searcher.cpp)
+                   src/engine/cpu_searcher.cpp src/induce/suffix_rows.cpp)
 set_source_files_properties(${kernel_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(WARPWHEEL_FUZZERS)
   # Coverage steers the fuzzers through the parsers. In the kernels it would only slow the tests.

@@ -18,6 +18,7 @@ add_executable(warpwheel_tests
   forms_test.cpp
   host_test.cpp
   index_test.cpp
+  induce_test.cpp
   inflate_test.cpp
   inverse_test.cpp
   match_test.cpp

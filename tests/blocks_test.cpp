@@ -99,7 +99,7 @@ TEST_P(BlockBatches, ADamagedBlockIsRefusedAndTheInputKept) {
   }
 }
 
-TEST_ON_ALL_ENGINES(BlockBatches);
+TEST_ON_ALL_SORTERS(BlockBatches);
 
 }  // namespace
 }  // namespace warpwheel::test

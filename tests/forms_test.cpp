@@ -150,7 +150,7 @@ TEST_P(Forms, LengthsAroundTheLimitOfSixteenBitPositions) {
   }
 }
 
-TEST_ON_ALL_ENGINES(Forms);
+TEST_ON_ALL_SORTERS(Forms);
 
 }  // namespace
 }  // namespace warpwheel::test

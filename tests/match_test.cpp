@@ -193,7 +193,7 @@ TEST_P(MatchEngine, LongTextsGiveTheSameInLittleMemory) {
   }
 }
 
-TEST_ON_ALL_ENGINES(MatchEngine);
+TEST_ON_ALL_SORTERS(MatchEngine);
 
 class Matchers : public BackendTest {
  protected:

@@ -240,7 +240,8 @@ TEST_P(SetEngines, SlabsSpillsAndWidePositions) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, SetEngines, testing::Values("shuffled", "cuda"), BackendTest::name);
+INSTANTIATE_TEST_SUITE_P(, SetEngines, testing::Values("induced", "shuffled", "cuda"),
+                         BackendTest::name);
 
 }  // namespace
 }  // namespace warpwheel::test

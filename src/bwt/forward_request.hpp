@@ -58,6 +58,8 @@ struct ForwardRequest {
   /// Each MPI rank's outputs get only that rank's rows. A team cannot take samples or work in
   /// place.
   Team* team = &Team::alone();
+  /// If set, an output may be a mapped file, and must not serve as working memory.
+  bool writes_once = false;
 };
 
 /// Independent blocks that lie one after another, to be transformed or inverted.

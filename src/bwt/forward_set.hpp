@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "bwt/induced_jobs.hpp"
 #include "bwt/set_request.hpp"
 #include "bwt/slab_outputs.hpp"
 #include "text/set_framing.hpp"
@@ -130,7 +131,7 @@ void require_rising_offsets(Backend& backend, Span<const u64> offsets, u64 symbo
 
 template <class Narrow, class Backend>
 void run_forward_set(Backend& backend, const SetRequest& request, const Tuning& tuning,
-                     Monitor& monitor) {
+                     const Inducer& inducer, Monitor& monitor) {
   Arena arena = backend.arena();
   const SetShape shape = request.shape;
   const size_t reserve = least_slab_bytes(shape.framed_length());
@@ -186,6 +187,7 @@ void run_forward_set(Backend& backend, const SetRequest& request, const Tuning& 
     framing.numbers = numbers;
   }
   const PackedText text = frame(framing, arena);
+  if (induce_set(inducer, request, framing, text, monitor, arena)) return;
   is_narrow ? sort_set<Narrow>(backend, request, framing, text, tuning, monitor, arena)
             : sort_set<u64>(backend, request, framing, text, tuning, monitor, arena);
 }

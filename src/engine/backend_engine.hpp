@@ -3,6 +3,7 @@
 
 #include "bwt/forward_blocks.hpp"
 #include "bwt/forward_set.hpp"
+#include "bwt/induced_jobs.hpp"
 #include "bwt/inverse_blocks.hpp"
 #include "engine/engine.hpp"
 #include "io/deflate/batch_deflater.hpp"
@@ -27,10 +28,20 @@ class BackendEngine final : public Engine {
   template <class... Arguments>
   explicit BackendEngine(const EngineSetup& setup, Arguments... arguments)
       : backend_(setup.storage_bytes, setup.threads, arguments...),
-        tuning_(fit_to_shared_memory(setup.tuning, backend_.shared_limit())) {}
+        tuning_(fit_to_shared_memory(setup.tuning, backend_.shared_limit())) {
+    if constexpr (!Backend::is_gpu) {
+      const auto spread = [this](size_t count, const Workers::Task& task) {
+        backend_.for_each(count, std::cref(task), true);
+      };
+      const auto threads = static_cast<unsigned>(backend_.resident_threads());
+      inducer_ = {setup.strategy, {threads, spread}, setup.induce_sizes};
+    }
+  }
 
   u64 forward(const ForwardRequest& request, Monitor& monitor) override {
     Call call(backend_, monitor, request.text.length >= least_timed_length);
+    if (const auto primary = induce_forward(inducer_, request, call, backend_.arena()))
+      return *primary;
     return run_forward<Narrow>(backend_, request, tuning_, call, backend_.arena());
   }
 
@@ -43,6 +54,7 @@ class BackendEngine final : public Engine {
                       Monitor& monitor) override {
     std::vector<Batch> batches;  // transfers may use it until the call has ended
     Call call(backend_, monitor);
+    if (induce_blocks(inducer_, request, primaries, call, backend_.arena())) return;
     run_forward_blocks<Narrow>(backend_, request, primaries, batches, tuning_, call);
   }
 
@@ -55,12 +67,12 @@ class BackendEngine final : public Engine {
 
   void forward_set(const SetRequest& request, Monitor& monitor) override {
     Call call(backend_, monitor);
-    run_forward_set<Narrow>(backend_, request, tuning_, call);
+    run_forward_set<Narrow>(backend_, request, tuning_, inducer_, call);
   }
 
   void match(const MatchRequest& request, SortedMatches& sorted, Monitor& monitor) override {
     Call call(backend_, monitor);
-    run_match<Narrow>(backend_, request, tuning_, sorted, call);
+    run_match<Narrow>(backend_, request, tuning_, inducer_, sorted, call);
   }
 
   Searcher& searcher() override {
@@ -119,6 +131,7 @@ class BackendEngine final : public Engine {
 
   Backend backend_;
   Tuning tuning_;
+  Inducer inducer_;
   std::shared_ptr<Searcher> searcher_;
   std::shared_ptr<ReadAligner> aligner_;
   std::shared_ptr<BatchDeflater> deflater_;

@@ -8,6 +8,7 @@
 #include "bwt/forward_request.hpp"
 #include "bwt/inverse_request.hpp"
 #include "bwt/set_request.hpp"
+#include "induce/inducer.hpp"
 #include "match/match_request.hpp"
 #include "segsort/tuning.hpp"
 #include "suffix/check_findings.hpp"
@@ -51,6 +52,8 @@ struct EngineSetup {
   size_t storage_bytes;
   unsigned threads;
   Tuning tuning = {};
+  Strategy strategy = Strategy::slabs;  ///< a GPU always sorts slabs
+  InduceSizes induce_sizes = {};
 };
 
 /// @throw OutOfMemory

@@ -32,6 +32,17 @@ Device wanted_device(const Options& options) {
   return device;
 }
 
+/// Follows WARPWHEEL_STRATEGY. @throw InvalidArgument
+Strategy wanted_strategy() {
+  const char* text = std::getenv("WARPWHEEL_STRATEGY");
+  const std::string_view name = text != nullptr ? text : "";
+  if (name.empty() || name == "auto") return Strategy::automatic;
+  if (name == "induction") return Strategy::induction;
+  if (name == "slabs") return Strategy::slabs;
+  throw InvalidArgument(
+      fmt::format("WARPWHEEL_STRATEGY must be auto, induction or slabs, not '{}'", name));
+}
+
 /// Formats a size. Whole kilobytes and megabytes come in a form that parse_size reads.
 std::string as_size(u64 bytes) {
   if (bytes == 0 || bytes % 1024 != 0) return fmt::format("{} bytes", bytes);
@@ -113,7 +124,8 @@ MemoryRequirement requirement_of(const Workload& workload) {
           {least_on_cpu, wanted},
           {least_on_gpu, wanted},
           workload.inverse_only ? n + to_invert : to_sort,
-          workload.inverse_only ? 8U : 1U};
+          workload.inverse_only ? 8U : 1U,
+          workload.inverse_only ? 0 : bytes_to_induce(n, 256, most_inducing_threads, {})};
 }
 
 std::optional<u64> memory_budget(const Options& options) {
@@ -150,8 +162,10 @@ Placement::Placement(const MemoryRequirement& requirement, const Options& option
 
 void Placement::start_cpu() {
   require_budget(budget_, requirement_.cpu.least, "the CPU");
-  size_t bytes =
-      std::max(requirement_.cpu.least, requirement_.cpu.wanted + threads_ * cpu_bytes_per_thread);
+  const Strategy strategy = wanted_strategy();
+  const size_t wanted = std::max(
+      requirement_.cpu.wanted, prefers_induction(strategy, threads_) ? requirement_.to_induce : 0);
+  size_t bytes = std::max(requirement_.cpu.least, wanted + threads_ * cpu_bytes_per_thread);
   bytes = std::min<size_t>(bytes, budget_.value_or(bytes));
   if (bytes > size_t{16} << 20) {
     const u64 free = host_memory().free_bytes;
@@ -164,7 +178,8 @@ void Placement::start_cpu() {
     bytes = std::clamp<size_t>(free / 2, requirement_.cpu.least, bytes);
   }
   threads_ = threads_within(bytes, threads_);
-  engine_ = make_cpu_engine({bytes - threads_ * cpu_bytes_per_thread, threads_, cpu_tuning()});
+  engine_ =
+      make_cpu_engine({bytes - threads_ * cpu_bytes_per_thread, threads_, cpu_tuning(), strategy});
   storage_bytes_ = bytes;
 }
 

@@ -18,6 +18,7 @@ struct MemoryRequirement {
   StorageNeed gpu;
   size_t spilled;               // a GPU keeps at most this, less its storage, on the host
   unsigned relative_speed = 1;  // how many times faster than sorting the CPU does this job
+  size_t to_induce = 0;         // the CPU's storage for induced sorting, if the job sorts
 };
 
 MemoryRequirement requirement_of(const Workload& workload);

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <charconv>
+#include <limits>
 
 #include "backend/host_loops.hpp"
 #include "io/input/input_file.hpp"

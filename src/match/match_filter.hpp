@@ -7,6 +7,7 @@
 #include <limits>
 #include <vector>
 
+#include "bwt/induced_jobs.hpp"
 #include "match/row_tests.hpp"
 #include "suffix/suffix_sorter.hpp"
 #include "text/pack.hpp"
@@ -207,12 +208,20 @@ class MatchFilter {
 
 template <class Position, class Backend>
 void sort_and_filter(Backend& backend, const MatchRequest& request, const PackedText& text,
-                     const Tuning& tuning, SortedMatches& sorted, Monitor& monitor, Arena arena) {
+                     const Tuning& tuning, const Inducer& inducer, SortedMatches& sorted,
+                     Monitor& monitor, Arena arena) {
   const size_t reserve = least_slab_bytes(text.length);
   const auto order = prepare_order<Position>(backend, text, {}, tuning, reserve, monitor, arena);
   monitor.stage("compare anchors");
   const auto prefixes = prepare_common_prefixes(backend, order, reserve, arena);
   MatchFilter<Backend, Position> filter(backend, request, prefixes, tuning, reserve, sorted, arena);
+  if constexpr (std::is_same_v<Position, u32> && !Backend::is_gpu) {
+    if (const auto all = induce_positions(inducer, text, monitor, arena); !all.empty()) {
+      monitor.stage("filter");
+      filter.add(all.subspan(0, request.letter_count));
+      return filter.finish();
+    }
+  }
   const Selection selection = select_below(text, request.letters, request.letter_count);
   const u32 rows = SlabSorter<Backend, Position>::plan_rows(text, selection, 0, tuning, arena);
   SlabSorter<Backend, Position>(backend, order, selection, rows, tuning, arena)
@@ -224,14 +233,14 @@ void sort_and_filter(Backend& backend, const MatchRequest& request, const Packed
 
 template <class Narrow, class Backend>
 void run_match(Backend& backend, const MatchRequest& request, const Tuning& tuning,
-               SortedMatches& sorted, Monitor& monitor) {
+               const Inducer& inducer, SortedMatches& sorted, Monitor& monitor) {
   Arena arena = backend.arena();
   monitor.stage("pack");
   const PackedText text = pack_text(backend, request.text, tuning.min_symbol_bits,
                                     least_slab_bytes(request.text.length), arena);
   text.length - 1 <= std::numeric_limits<Narrow>::max()
-      ? sort_and_filter<Narrow>(backend, request, text, tuning, sorted, monitor, arena)
-      : sort_and_filter<u64>(backend, request, text, tuning, sorted, monitor, arena);
+      ? sort_and_filter<Narrow>(backend, request, text, tuning, inducer, sorted, monitor, arena)
+      : sort_and_filter<u64>(backend, request, text, tuning, inducer, sorted, monitor, arena);
 }
 
 }  // namespace warpwheel::detail

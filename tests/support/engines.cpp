@@ -37,6 +37,15 @@ Tuning tiny_tuning() {
   return tuning;
 }
 
+InduceSizes tiny_induce_sizes() {
+  return {.piece = 256,
+          .chunk_rows = 16,
+          .cached_rows = 64,
+          .shared_rows = 64,
+          .least_hashed = 8,
+          .narrow_limit = 4000};
+}
+
 std::string missing_gpu() {
   static const std::string problem = survey_gpus().problem;
   return problem;
@@ -62,6 +71,12 @@ void EngineTest::start(size_t max_length, const Tuning& tuning, size_t storage_b
 }
 
 std::unique_ptr<Engine> EngineTest::make_engine(const EngineSetup& setup) {
+  if (GetParam() == "induced") {
+    // Tiny sizes go with a tiny tuning.
+    const bool is_tiny = setup.tuning.small_group != Tuning().small_group;
+    return make_cpu_engine({setup.storage_bytes, setup.threads, setup.tuning, Strategy::induction,
+                            is_tiny ? tiny_induce_sizes() : InduceSizes()});
+  }
   return GetParam() == "cuda"  ? make_cuda_engine(setup, 0)
          : GetParam() == "cpu" ? make_cpu_engine(setup)
                                : make_shuffled_engine(setup);

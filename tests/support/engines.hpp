@@ -17,6 +17,7 @@ std::unique_ptr<Engine> make_shuffled_engine(const EngineSetup& setup);
 
 /// Sizes so small that a few thousand symbols need splits, slabs and several tiles of minimizers.
 Tuning tiny_tuning();
+InduceSizes tiny_induce_sizes();
 
 template <class T>
 Symbols symbols_of(const std::vector<T>& text) {
@@ -36,7 +37,7 @@ bool is_time_limited();
 /// An eighth of it where time is limited.
 inline size_t bearable(size_t size) { return is_time_limited() ? size / 8 : size; }
 
-/// The parameter is "cpu", "shuffled" or "cuda".
+/// The parameter is "cpu", "shuffled" or "cuda", or "induced" for the CPU with induced sorting.
 class BackendTest : public testing::TestWithParam<std::string> {
  public:
   static std::string name(const testing::TestParamInfo<std::string>& info) { return info.param; }
@@ -68,5 +69,8 @@ class EngineTest : public BackendTest {
 
 #define TEST_ON_ALL_ENGINES(suite) \
   INSTANTIATE_TEST_SUITE_P(, suite, testing::Values("cpu", "shuffled", "cuda"), BackendTest::name)
+#define TEST_ON_ALL_SORTERS(suite)                                                         \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::Values("cpu", "induced", "shuffled", "cuda"), \
+                           BackendTest::name)
 
 }  // namespace warpwheel::test

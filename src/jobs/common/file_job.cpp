@@ -192,6 +192,7 @@ void FileJob::forward_set(const StringSet& set, Destination transform, const Set
 
 u64 FileJob::forward(ForwardRequest request) {
   request.team = &team;
+  request.writes_once = true;
   u64 primary = 0;
   sort([&](Sorter& sorter) { primary = sorter.state_->forward(request); });
   return primary;

@@ -1,0 +1,185 @@
+// Reduces the ties among a level's LMS suffixes to a shorter text, and applies that text's order.
+//
+// Each group of LMS suffixes is a name. No comparison goes past a unique name, so the reduced text
+// keeps only the tied positions, and the position after each run of them.
+//
+// Of m LMS positions, let k be kept. The rows then hold, in this order: the m - k others, sorted;
+// k entries for the reduced text; and k for its suffix array.
+#pragma once
+
+#include "induce/batched.hpp"
+#include "induce/level.hpp"
+
+namespace warpwheel::detail {
+
+template <class Index>
+class Reduction {
+ public:
+  Reduction(const Level& level, Span<Index> rows, const Workers& workers, const InduceSizes& sizes)
+      : kept_(level.lms), count_(level.lms_count), rows_(rows), workers_(workers), sizes_(sizes) {}
+
+  /// Makes the next level from LmsSorter's result. That level stays in `arena` and in the rows.
+  /// This level's bitmap is overwritten with the kept positions.
+  Level from_ties(Arena& arena) {
+    kept_rows_ = Bitmap::take(count_, arena);
+    keep_ties(arena);
+    // Each name has at least one position.
+    const Bitmap bucket_ends = Bitmap::take_clear(2 * length_, arena);
+    const u64 alphabet = write_names(bucket_ends, arena);
+    return pack(alphabet, bucket_ends, arena);
+  }
+
+  /// Makes the next level from SubstringNamer's result, which keeps every position.
+  Level from_names(u64 alphabet, Arena& arena) {
+    length_ = count_;
+    const Bitmap bucket_ends = Bitmap::take_clear(length_ + alphabet, arena);
+    Index* const counts = rows_.data();
+    const Index* const names = counts + count_;
+    std::fill_n(counts, alphabet, 0);
+    load_then_store(
+        length_,
+        [=, last = length_ - 1](size_t i) {
+          prefetch(counts + names[min_of(i + ahead, last)]);
+          return names[i];
+        },
+        [=](size_t /*i*/, Index name) { ++counts[name]; });
+    mark_bucket_ends(counts, alphabet, bucket_ends);
+    return pack(alphabet, bucket_ends, arena);
+  }
+
+  Span<Index> reduced_rows() const { return rows_.subspan(count_, length_); }
+
+  /// Once the reduced rows are sorted, puts all LMS positions in order at the start of the rows.
+  void expand() const {
+    Index* const rows = rows_.data();
+    Index* const positions = rows + (count_ - length_);
+    Index* const order = rows + count_;
+    const size_t grain = sizes_.piece / 16;
+    const std::vector<u64> starts = kept_.counts_before(grain);
+    workers_.for_ranges(kept_.words.size(), grain, [&](size_t begin, size_t end) {
+      std::array<Index, 32 * 16 + Bitmap::overrun> found;
+      Index* next = positions + starts[begin / grain];
+      for (size_t w = begin; w < end; w += 16)
+        next = std::copy_n(found.data(), kept_.list(w, min_of(end, w + 16), found.data()), next);
+    });
+    workers_.for_ranges(length_, sizes_.piece, [=](u64 begin, u64 end) {
+      for (u64 i = begin; i < end; ++i) {
+        prefetch(positions + order[min_of(i + ahead, end - 1)]);
+        order[i] = positions[order[i]];
+      }
+    });
+    const Bitmap kept_rows = kept_rows_;
+    u64 left = length_;
+    for (u64 row = count_; left != 0 && left != row;) {
+      const u64 is_kept = kept_rows[--row];
+      left -= is_kept;
+      rows[row] = rows[((count_ + left) & -is_kept) | ((row - left) & (is_kept - 1))];
+    }
+    workers_.for_ranges(left, size_t{4} * sizes_.piece, [=](u64 begin, u64 end) {
+      std::copy(order + begin, order + end, rows + begin);
+    });
+  }
+
+ private:
+  static constexpr Index mark = row_mark<Index>;
+  static constexpr u64 ahead = 48;
+
+  struct RankedWord {
+    u64 bits;
+    u64 before;
+  };
+
+  Level pack(u64 alphabet, Bitmap bucket_ends, Arena& arena) const {
+    const Index* const names = &rows_[count_];
+    const Span<Index> gap = rows_.subspan(count_ - length_, length_);
+    const size_t bytes = BitText::bytes_needed(length_, BitText::bits_for(alphabet));
+    const Span<u8> storage = bytes <= gap.bytes()
+                                 ? Span<u8>(reinterpret_cast<u8*>(gap.data()), bytes)
+                                 : arena.take<u8>(bytes);
+    Level next = make_level<Index>(
+        length_, alphabet,
+        [&](u64 first, size_t size, Index* codes) { std::copy_n(names + first, size, codes); },
+        storage, workers_, sizes_, arena);
+    next.bucket_ends = bucket_ends;
+    return next;
+  }
+
+  void keep_ties(Arena scratch) {
+    const Bitmap tied = Bitmap::take_clear(64 * kept_.words.size() - 1, scratch);
+    const Index* const rows = rows_.data();
+    run_tuned([&, count = count_] {
+      std::array<Index, 512> found;
+      for (u64 first = 0; first < count; first += found.size()) {
+        size_t size = 0;
+        for (u64 row = first; row < min_of<u64>(count, first + found.size()); ++row) {
+          found[size] = rows[row] & ~mark;
+          size += (rows[row] | (row + 1 < count ? rows[row + 1] : 0)) >> mark_shift<Index>;
+        }
+        for (size_t i = 0; i < size; ++i) prefetch(&tied.words[found[i] / 64]);
+        for (size_t i = 0; i < size; ++i) tied.set_if(found[i], true);
+      }
+      // A carry runs from each tied position to the next LMS position.
+      u64 carry = 0;
+      for (size_t w = 0; w < kept_.words.size(); ++w) {
+        const u64 gaps = ~kept_.words[w];
+        const u64 sum = gaps + (tied.words[w] << 1 | carry);
+        carry = u64{sum < gaps} | tied.words[w] >> 63;
+        length_ += popcount(kept_.words[w] &= sum | tied.words[w]);
+      }
+    });
+  }
+
+  /// Writes the reduced text after the rows, and moves the rows that are not kept to the front.
+  /// Returns the number of names.
+  u64 write_names(Bitmap bucket_ends, Arena scratch) const {
+    const Span<RankedWord> ranks = scratch.take<RankedWord>(kept_.words.size());
+    u64 names = 0;
+    run_tuned([&, count = count_, rows = rows_.data()] {
+      for (u64 w = 0, sum = 0; w < ranks.size(); sum += popcount(kept_.words[w++]))
+        ranks[w] = {kept_.words[w], sum};
+      Index* const text = rows + count;
+      u64 others = 0;
+      u64 named = 0;
+      u64 name = 0;
+      for (u64 first = 0; first < count; first += 64) {
+        std::array<Index, 64> places;  // in the reduced text, with the rows' marks
+        size_t size = 0;
+        u64 kept = 0;
+        for (u64 row = first; row < min_of(count, first + 64); ++row) {
+          prefetch(&ranks[(rows[min_of(row + ahead, count - 1)] & ~mark) / 64]);
+          const Index entry = rows[row];
+          const RankedWord word = ranks[(entry & ~mark) / 64];
+          const u64 upto = word.bits << (63 - entry % 64);
+          const u64 is_kept = upto >> 63;
+          const u64 place = word.before + popcount(upto) - 1;
+          prefetch(text + (place & -is_kept));
+          places[size] = static_cast<Index>(place) | (entry & mark);
+          rows[others] = entry;
+          size += is_kept;
+          others += 1 - is_kept;
+          kept |= is_kept << row % 64;
+        }
+        kept_rows_.words[first / 64] = kept;
+        for (size_t i = 0; i < size; ++i, ++named) {
+          const bool is_new = places[i] < mark && named != 0;
+          bucket_ends.set_if(named + name, is_new);
+          name += is_new;
+          text[places[i] & ~mark] = static_cast<Index>(name);
+        }
+      }
+      bucket_ends.set_if(named + name, true);
+      names = name + 1;
+    });
+    return names;
+  }
+
+  Bitmap kept_;
+  Bitmap kept_rows_;
+  u64 count_;
+  u64 length_ = 0;  // of the reduced text
+  Span<Index> rows_;
+  const Workers& workers_;
+  const InduceSizes& sizes_;
+};
+
+}  // namespace warpwheel::detail
