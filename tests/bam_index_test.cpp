@@ -6,6 +6,7 @@
 
 #include "io/input/byte_source.hpp"
 #include "jobs/align/bam_index_files.hpp"
+#include "warpwheel/error.hpp"
 
 namespace warpwheel::detail {
 namespace {

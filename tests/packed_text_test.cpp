@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include <span>
+
 #include "support/texts.hpp"
 
 namespace warpwheel::test {

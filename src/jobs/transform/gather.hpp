@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "backend/transfer.hpp"
+#include "warpwheel/sorter.hpp"
 
 namespace warpwheel::detail {
 
