@@ -143,6 +143,7 @@ add_library(warpwheel STATIC
   src/jobs/match/mummer_file.cpp
   src/jobs/match/query_reader.cpp
   src/jobs/sorter/check.cpp
+  src/jobs/sorter/separated_strings.cpp
   src/jobs/sorter/sorter.cpp
   src/jobs/sorter/sorter_pool.cpp
   src/jobs/sorter/sorter_sets.cpp

@@ -1,4 +1,6 @@
 // The CPU back end beside libsais and libdivsufsort. Storage is allocated beforehand.
+#include <cstring>
+
 #include "benchmarks.hpp"
 #include "warpwheel/warpwheel.hpp"
 
@@ -39,6 +41,19 @@ void compare_on_the_cpu(const std::string& libsais, const std::string& libdivsuf
         return peer.call<std::int32_t>("libsais_bwt_omp", text.data(), theirs.data(), work.data(),
                                        n, 0, no_frequencies, static_cast<std::int32_t>(threads));
       });
+    }
+    if (!libsais.empty()) {
+      std::vector<std::uint32_t> positions(text.size());
+      const double sa_time = milliseconds_on_cpu(n, [&] { sorter.suffix_array(text, positions); });
+      const double their_time = milliseconds_on_cpu(n, [&, peer = Peer(libsais)] {
+        std::int32_t* const no_frequencies = nullptr;
+        peer.call<std::int32_t>("libsais_omp", text.data(), work.data(), n, 0, no_frequencies,
+                                static_cast<std::int32_t>(threads));
+      });
+      require(std::memcmp(positions.data(), work.data(), text.size() * sizeof n) == 0,
+              file.string() + ": the suffix arrays differ");
+      print_row(file.filename(), text.size(), "libsais-sa-" + std::to_string(threads), sa_time,
+                their_time);
     }
     if (!libdivsufsort.empty()) {
       compare("libdivsufsort", [&, peer = Peer(libdivsufsort)] {

@@ -33,7 +33,7 @@ int run(int argc, char** argv) {
   std::string libsais;
   std::string libdivsufsort;
   unsigned threads = 0;
-  CLI::App* cpu = add("cpu", "BWT on the CPU beside libsais or libdivsufsort");
+  CLI::App* cpu = add("cpu", "sorting on the CPU beside libsais or libdivsufsort");
   cpu->add_option("--libsais", libsais, "its shared library, built with OpenMP");
   cpu->add_option("--libdivsufsort", libdivsufsort, "its shared library");
   cpu->add_option("--threads", threads)->required();

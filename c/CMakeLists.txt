@@ -14,6 +14,7 @@ endfunction()
 warpwheel_shared_library(c warpwheel.cpp warpwheel-c.map)
 target_compile_definitions(warpwheel_c PRIVATE WARPWHEEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpwheel_c PRIVATE warpwheel)
+target_include_directories(warpwheel_c PRIVATE ../src)
 target_include_directories(warpwheel_c INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 
+#include "jobs/sorter/separated_strings.hpp"
 #include "warpwheel/error.hpp"
 #include "warpwheel/sorter_pool.hpp"
 
@@ -103,6 +104,17 @@ warpwheel_status warpwheel_suffix_array(warpwheel_context* context, const void* 
     const IndexSpan common = indexes_of("lcp", lcp, lcp != nullptr ? length : 0, index_bits);
     sort_in(context, {symbols.bytes().size(), Form::plain, lcp != nullptr},
             [&](Sorter& sorter) { sorter.suffix_array(symbols, rows, {.lcp = common}); });
+  });
+}
+
+warpwheel_status warpwheel_set_suffix_array(warpwheel_context* context, const void* text,
+                                            std::uint64_t length, unsigned symbol_bits,
+                                            void* positions, unsigned index_bits) {
+  return guarded([&] {
+    const SymbolSpan symbols = text_of(text, length, symbol_bits);
+    const IndexSpan rows = indexes_of("positions", positions, length, index_bits);
+    warpwheel_context& own = span_of("context", context, 1)[0];
+    detail::sort_separated_strings(symbols, rows, own.pool, own.options);
   });
 }
 

@@ -3,10 +3,13 @@
 
 #include <algorithm>
 #include <future>
+#include <numeric>
 
 #include "support/texts.hpp"
 #include "warpwheel/compat/libcubwt.cuh"
 #include "warpwheel/compat/libsais.h"
+#include "warpwheel/compat/libsais16.h"
+#include "warpwheel/compat/libsais64.h"
 #include "warpwheel/warpwheel.h"
 
 namespace warpwheel::test {
@@ -109,6 +112,87 @@ void check_libsais(unsigned seed) {
     ASSERT_EQ(
         libsais_bwt_aux(bytes.data(), bytes.data(), work.data(), n, 0, nullptr, 6, rows.data()),
         -1);
+  }
+}
+
+/// Sorts the suffixes of strings that end in zeros, by comparing them.
+std::vector<int32_t> sort_as_set(const Text& text) {
+  std::vector<int32_t> positions(text.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  std::sort(positions.begin(), positions.end(), [&](int32_t a, int32_t b) {
+    while (text[a] == text[b] && text[a] != 0) ++a, ++b;
+    return std::pair(text[a], a) < std::pair(text[b], b);
+  });
+  return positions;
+}
+
+template <class Symbol>
+std::vector<Symbol> widened(const Text& text, unsigned factor) {
+  std::vector<Symbol> wide;
+  for (const uint8_t byte : text) wide.push_back(static_cast<Symbol>(byte * factor));
+  return wide;
+}
+
+TEST(Libsais, SortsSetsOfStrings) {
+  Random random(1);
+  for (int round = 0; round < 30; ++round) {
+    Text text = any_text(random, 1 + random() % (round == 0 ? 20000 : 600));
+    for (size_t i = 0; i < text.size(); i += 1 + random() % (2 + round * round)) text[i] = 0;
+    text.back() = 0;
+    const auto n = static_cast<int32_t>(text.size());
+    const std::vector<int32_t> right = sort_as_set(text);
+    std::vector<int32_t> narrow(n);
+    std::vector<int64_t> wide(n);
+    ASSERT_EQ(libsais_gsa_omp(text.data(), narrow.data(), n, 0, nullptr, round % 3), 0);
+    ASSERT_EQ(narrow, right) << round;
+    ASSERT_EQ(libsais64_gsa(text.data(), wide.data(), n, 0, nullptr), 0);
+    ASSERT_TRUE(std::ranges::equal(wide, right)) << round;
+    narrow.assign(n, -1);
+    ASSERT_EQ(libsais16_gsa(widened<uint16_t>(text, 257).data(), narrow.data(), n, 0, nullptr), 0);
+    ASSERT_EQ(narrow, right) << round;
+    text.back() = 1;
+    ASSERT_EQ(libsais_gsa(text.data(), narrow.data(), n, 0, nullptr), -1);
+    ASSERT_EQ(libsais_gsa(text.data(), narrow.data(), 0, 0, nullptr), 0);
+  }
+}
+
+TEST(Libsais, TakesEverySymbolAndIndexWidth) {
+  Random random(2);
+  for (int round = 0; round < 10; ++round) {
+    const Text text = any_text(random, 1 + random() % 600);
+    const auto n = static_cast<int32_t>(text.size());
+    const PlainSort right(text);
+    std::vector<int32_t> narrow(n);
+    std::vector<int32_t> counts(65536, -1);
+    ASSERT_EQ(libsais16(widened<uint16_t>(text, 257).data(), narrow.data(), n, 0, counts.data()),
+              0);
+    ASSERT_EQ(narrow, right.positions);
+    ASSERT_EQ(counts[text[0] * 257], std::ranges::count(text, text[0]));
+    const unsigned factor = round % 2 == 0 ? 3 : 1 << 22;
+    narrow.assign(n, -1);
+    ASSERT_EQ(libsais_int_omp(widened<int32_t>(text, factor).data(), narrow.data(), n, 256 * factor,
+                              0, 2),
+              0);
+    ASSERT_EQ(narrow, right.positions);
+
+    std::vector<int64_t> wide(n);
+    ASSERT_EQ(libsais64(text.data(), wide.data(), n, 0, nullptr), 0);
+    ASSERT_TRUE(std::ranges::equal(wide, right.positions));
+    Text bytes(n);
+    ASSERT_EQ(libsais64_bwt(text.data(), bytes.data(), wide.data(), n, 0, nullptr), right.rows[0]);
+    ASSERT_EQ(bytes, right.transform);
+    ASSERT_EQ(libsais64_unbwt(bytes.data(), bytes.data(), wide.data(), n, nullptr, right.rows[0]),
+              0);
+    std::vector<int64_t> rows((n - 1) / 4 + 1);
+    ASSERT_EQ(
+        libsais64_bwt_aux(bytes.data(), bytes.data(), wide.data(), n, 0, nullptr, 4, rows.data()),
+        0);
+    ASSERT_EQ(rows.back(), right.rows[(rows.size() - 1) * 4]);
+    ASSERT_EQ(
+        libsais64_unbwt_aux(bytes.data(), bytes.data(), wide.data(), n, nullptr, 4, rows.data()),
+        0);
+    ASSERT_EQ(bytes, text);
+    ASSERT_EQ(libsais64_omp(text.data(), wide.data(), n, 0, nullptr, -1), -1);
   }
 }
 

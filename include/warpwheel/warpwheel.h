@@ -46,6 +46,12 @@ warpwheel_status warpwheel_suffix_array(warpwheel_context* context, const void* 
                                         uint64_t length, unsigned symbol_bits, void* positions,
                                         void* lcp, unsigned index_bits);
 
+/* The generalised suffix array of strings that each end in a zero, which the last symbol must be.
+ * Zeros sort among themselves by position. Both arrays are in host memory. */
+warpwheel_status warpwheel_set_suffix_array(warpwheel_context* context, const void* text,
+                                            uint64_t length, unsigned symbol_bits, void* positions,
+                                            unsigned index_bits);
+
 /* "banana" gives "annbaa" and the primary index 4. `transform` may be `text`. */
 warpwheel_status warpwheel_bwt(warpwheel_context* context, const uint8_t* text, uint8_t* transform,
                                uint64_t length, uint64_t* primary);

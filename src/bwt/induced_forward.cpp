@@ -128,6 +128,7 @@ std::optional<u64> induce_forward(const Inducer& inducer, const ForwardRequest& 
 bool induce_blocks(const Inducer& inducer, const BlocksRequest& request, Span<u64> primaries,
                    Monitor& monitor, Arena arena) {
   constexpr u64 least_mean_length = 128;  // shorter blocks are sorted faster in batches
+  if (inducer.strategy == Strategy::slabs) return false;
   const Span<const u64> lengths = request.lengths;
   u64 total = 0;
   u64 longest = 0;
@@ -140,8 +141,7 @@ bool induce_blocks(const Inducer& inducer, const BlocksRequest& request, Span<u6
   const size_t wanted = min_of<u64>(inducer.workers.count, total / longest);
   const size_t lanes = min_of(wanted, arena.bytes_left() / bytes);
   const bool is_automatic = inducer.strategy == Strategy::automatic;
-  if (inducer.strategy == Strategy::slabs || lanes == 0 ||
-      (is_automatic && total / lengths.size() < least_mean_length) ||
+  if (lanes == 0 || (is_automatic && total / lengths.size() < least_mean_length) ||
       (!inducer.is_preferred() && 2 * lanes <= inducer.workers.count))
     return false;
   const bool shares_blocks = 2 * lanes <= inducer.workers.count;

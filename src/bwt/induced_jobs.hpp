@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "backend/monitor.hpp"
 #include "bwt/forward_request.hpp"
 #include "induce/inducer.hpp"
 

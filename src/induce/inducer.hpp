@@ -3,7 +3,9 @@
 
 #include <optional>
 
-#include "induce/suffix_rows.hpp"
+#include "backend/arena.hpp"
+#include "induce/sizes.hpp"
+#include "induce/workers.hpp"
 
 namespace warpwheel::detail {
 
@@ -20,6 +22,10 @@ inline bool prefers_induction(Strategy strategy, unsigned threads) {
   return strategy == Strategy::induction ||
          (strategy == Strategy::automatic && threads <= most_inducing_threads);
 }
+
+/// The bytes that sort_by_induction takes from its arena for any text of this size, at most.
+template <class Index>
+size_t induction_bytes(u64 length, u64 alphabet, unsigned threads, const InduceSizes& sizes);
 
 /// The bytes for the rows and the sort of any text of this size.
 inline size_t bytes_to_induce(u64 length, u64 alphabet, unsigned threads,

@@ -3,6 +3,7 @@
 // the one before, and works within that level's rows.
 #include "induce/suffix_rows.hpp"
 
+#include "induce/inducer.hpp"
 #include "induce/induction.hpp"
 #include "induce/lms_sorter.hpp"
 #include "induce/reduction.hpp"

@@ -29,10 +29,6 @@ struct InducedOrder {
   Span<u8> preceding;
 };
 
-/// The bytes that sort_by_induction takes from its arena for any text of this size, at most.
-template <class Index>
-size_t induction_bytes(u64 length, u64 alphabet, unsigned threads, const InduceSizes& sizes);
-
 /// Writes the suffix array to `rows`. The length must leave the top bit of an Index free.
 /// The result stays in `arena`.
 template <class Index>

@@ -1,4 +1,4 @@
-/* The byte-text sorting and transforms of libsais 2.10.4, on warpwheel. Link with -lwarpwheel-sais.
+/* The sorting and transforms of libsais 2.10.4, on warpwheel. Link with -lwarpwheel-sais.
  *
  * All are safe from many threads, and keep their storage for later calls. They return -1 for a bad
  * argument or bytes that are no transform, and -2 for want of memory or a failed device.
@@ -25,6 +25,18 @@ int32_t libsais(const uint8_t* text, int32_t* positions, int32_t length, int32_t
                 int32_t* counts);
 int32_t libsais_omp(const uint8_t* text, int32_t* positions, int32_t length, int32_t spare,
                     int32_t* counts, int32_t threads);
+
+/* The text is a set of strings that each end in a zero. Zeros sort among themselves by position. */
+int32_t libsais_gsa(const uint8_t* text, int32_t* positions, int32_t length, int32_t spare,
+                    int32_t* counts);
+int32_t libsais_gsa_omp(const uint8_t* text, int32_t* positions, int32_t length, int32_t spare,
+                        int32_t* counts, int32_t threads);
+
+/* No symbol is negative. The text is not changed, and `alphabet` is ignored. */
+int32_t libsais_int(int32_t* text, int32_t* positions, int32_t length, int32_t alphabet,
+                    int32_t spare);
+int32_t libsais_int_omp(int32_t* text, int32_t* positions, int32_t length, int32_t alphabet,
+                        int32_t spare, int32_t threads);
 
 /* The next two functions return the primary index. On success, all others return 0. */
 int32_t libsais_bwt(const uint8_t* text, uint8_t* transform, int32_t* work, int32_t length,
