@@ -73,7 +73,7 @@ TEST_P(Library, SortsInSlabsAtAnyThreadCount) {
   const Transform right = transform_by_divsufsort(text);
   for (const unsigned threads : {1, 5}) {
     Options tight = options(threads);
-    tight.memory = 8 * text.size();
+    tight.memory = 6 * text.size();  // too little for induced sorting
     Sorter sorter(text.size(), tight);
     ASSERT_TRUE(bwt(sorter, text) == right) << threads;
     Text restored(text.size());
