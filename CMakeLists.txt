@@ -40,6 +40,8 @@ include(cmake/dependencies.cmake)
 include(cmake/flags.cmake)
 
 add_library(warpwheel STATIC
+  src/align/insert_sizes.cpp
+  src/align/mem_policy.cpp
   src/align/policy.cpp
   src/align/read_batch.cpp
   src/backend/cuda/driver_probe.cpp
@@ -69,9 +71,10 @@ add_library(warpwheel STATIC
   src/formats/sam/bam_index.cpp
   src/formats/sam/bam_record.cpp
   src/formats/sam/bam_tags.cpp
+  src/formats/sam/bowtie2_records.cpp
   src/formats/sam/duplicate_metrics.cpp
   src/formats/sam/edits.cpp
-  src/formats/sam/record_builder.cpp
+  src/formats/sam/mem_records.cpp
   src/formats/sam/sam_header.cpp
   src/formats/sam/sam_line.cpp
   src/formats/wwi.cpp
@@ -121,6 +124,7 @@ add_library(warpwheel STATIC
   src/jobs/align/bam_index_files.cpp
   src/jobs/align/batch_aligner.cpp
   src/jobs/align/duplicate_marker.cpp
+  src/jobs/align/insert_survey.cpp
   src/jobs/align/optical_duplicates.cpp
   src/jobs/align/read_checks.cpp
   src/jobs/align/read_copies.cpp
@@ -162,7 +166,7 @@ add_library(warpwheel STATIC
   src/text/reference.cpp)
 add_library(warpwheel::warpwheel ALIAS warpwheel)
 # In a unity build, the kernels keep units of their own, so that their inlining is the same.
-set(kernel_sources src/formats/sam/record_builder.cpp src/engine/cpu_aligner.cpp src/engine/cpu_engine.cpp
+set(kernel_sources src/formats/sam/bowtie2_records.cpp src/engine/cpu_aligner.cpp src/engine/cpu_engine.cpp
                    src/engine/cpu_searcher.cpp src/induce/suffix_rows.cpp)
 set_source_files_properties(${kernel_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(WARPWHEEL_FUZZERS)

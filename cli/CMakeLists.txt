@@ -4,12 +4,15 @@ add_executable(warpwheel_program
   commands/align.cpp
   commands/align_flags.cpp
   commands/align_spelling.cpp
+  commands/alignment_file.cpp
   commands/bwt.cpp
   commands/check.cpp
   commands/generate.cpp
   commands/index.cpp
   commands/info.cpp
   commands/make_links.cpp
+  commands/mem.cpp
+  commands/mem_header.cpp
   commands/mummer.cpp
   commands/sa.cpp
   commands/search.cpp

@@ -67,6 +67,8 @@ class Command {
   virtual bool follows_peer() const { return false; }
   /// If so, only --quiet is quiet.
   virtual bool has_own_q() const { return false; }
+  /// If so, only --help prints the help.
+  virtual bool has_own_h() const { return false; }
   /// Under a launcher, its processes form a team.
   virtual bool is_shared() const { return false; }
 };
@@ -80,6 +82,7 @@ std::unique_ptr<Command> make_count_command();
 std::unique_ptr<Command> make_locate_command();
 std::unique_ptr<Command> make_mummer_command();
 std::unique_ptr<Command> make_align_command();
+std::unique_ptr<Command> make_mem_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_info_command();
 std::unique_ptr<Command> make_links_command();

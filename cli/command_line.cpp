@@ -20,6 +20,7 @@ class Subcommand final : public Syntax {
  public:
   Subcommand(CLI::App& program, Command& command)
       : app_(*program.add_subcommand(command.name())), command_(command) {
+    if (command.has_own_h()) app_.set_help_flag("--help", "Print this help message and exit");
     declare_all(command, *this, context_, stats_path_);
   }
 

@@ -28,7 +28,7 @@ class Outline final : private Syntax {
     Context context;
     std::optional<std::string> stats_path;
     declare_all(command, *this, context, stats_path);
-    add("-h,--help", "", "print the help");
+    add(command.has_own_h() ? "--help" : "-h,--help", "", "print the help");
   }
 
   std::string name;

@@ -74,7 +74,7 @@ struct SideCase {
                            1,
                            static_cast<u16>(is_right ? other_rows : rows.size()),
                            false,
-                           0,
+                           false,
                            {}};
     return {scoring,
             {read.data(), nullptr, static_cast<u32>(read.size()), false},

@@ -5,33 +5,13 @@
 
 #include "commands/align_flags.hpp"
 #include "commands/align_spelling.hpp"
+#include "commands/alignment_file.hpp"
 #include "compat/links.hpp"
-#include "formats/hts/cram_encoder.hpp"
 #include "formats/hts/hts_decoder.hpp"
-#include "io/input/file_kind.hpp"
 #include "ui/terminal.hpp"
 
 namespace warpwheel::cli {
 namespace {
-
-void declare_sorting(Syntax& syntax, AlignSorting& sorting) {
-  syntax.section("Sorting and duplicates");
-  syntax.flag("--sort", sorting.sorts, "sort by coordinate, and index a BAM file");
-  syntax.flag("--mark-duplicates", sorting.marks_duplicates,
-              "sort, and mark duplicates as Picard's MarkDuplicates does");
-  syntax.file("--duplicate-metrics", sorting.metrics_output,
-              "mark duplicates, and write Picard's table of them to this file");
-  syntax.option("--optical-distance", "N",
-                "the most pixels between optical duplicates (default: 100)",
-                [&](const std::string& text) {
-                  sorting.optical_distance = parse_number(text, 0, INT32_MAX);
-                });
-  syntax.option("--sort-memory", "SIZE",
-                "records past this size go to temporary files (default: half of the free memory)",
-                [&](const std::string& text) { sorting.memory = parse_size(text); });
-  syntax.option("--temp-dir", "DIR", "the folder for those files (default: the output's)",
-                [&](const std::string& text) { sorting.temporary_folder = text; });
-}
 
 class AlignCommand final : public Command {
  public:
@@ -126,7 +106,7 @@ class AlignCommand final : public Command {
     if (is_bam_) read_bam(reads, options);
     if (!is_bam_ && (takes_bam_pairs_ || keeps_bam_tags_))
       throw UsageError("--align-paired-reads and --preserve-tags need -b");
-    choose_encoder();
+    choose_encoder(output_, format_);
     format_.checksums = context.wants_stats;
     if (!context.quiet) format_.on_summary = print_report;
     return align_file(index_, reads, output_, format_, options);
@@ -187,17 +167,6 @@ class AlignCommand final : public Command {
                                        !format_.sam.read_group.empty(), warn});
       };
     }
-  }
-
-  void choose_encoder() {
-    if (detail::kind_by_name(output_) != detail::FileKind::cram) return;
-    if (!format_.sam.header || !format_.sam.sequence_lines)
-      throw UsageError("CRAM needs its header: leave out --no-hd and --no-sq");
-    if (format_.sam.match_operators)
-      throw UsageError("--xeq does not go with CRAM, which cannot hold = and X; write BAM");
-    format_.make_encoder = [this](int descriptor, unsigned /*threads*/) {
-      return make_cram_encoder(descriptor, output_);
-    };
   }
 
   std::string index_;

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "command.hpp"
+#include "compat/links.hpp"
 #include "ui/terminal.hpp"
 
 namespace warpwheel::cli {
@@ -15,6 +16,7 @@ class LinksCommand final : public Command {
                     "  warpwheel links ~/warpwheel-links && export PATH=~/warpwheel-links:$PATH");
     syntax.input("FOLDER", folder_,
                  "made if it is missing; it may hold no other program of those names");
+    syntax.flag("--mem", runs_mem_, "let bwa mem and bwa-mem2 mem run warpwheel mem");
   }
 
   Stats run(const Context& /*context*/) override {
@@ -24,22 +26,29 @@ class LinksCommand final : public Command {
     std::error_code error;
     for (const std::string& peer : split(WARPWHEEL_PEER_NAMES, ' ')) {
       const fs::path& link = links.emplace_back(fs::path(folder_) / peer);
-      if (fs::exists(fs::symlink_status(link, error)) &&
-          fs::read_symlink(link, error).filename() != program.filename())
+      const fs::path target = fs::read_symlink(link, error).filename();
+      if (fs::exists(fs::symlink_status(link, error)) && target != program.filename() &&
+          target != mem_link_name)
         throw FileError(link.string() +
                         ": it is another program; the links need a folder of their own");
     }
     fs::create_directories(folder_, error);
-    for (const fs::path& link : links) {
+    const auto make = [&](const fs::path& link, const fs::path& target) {
       if (!error) fs::remove(link, error);
-      if (!error) fs::create_symlink(program, link, error);
+      if (!error) fs::create_symlink(target, link, error);
       if (error) throw FileError(link.string() + ": cannot make the link: " + error.message());
-    }
+    };
+    const fs::path mem_link = fs::path(folder_) / mem_link_name;
+    if (runs_mem_) make(mem_link, program);
+    for (const fs::path& link : links)
+      make(link, runs_mem_ && link.filename().string().starts_with("bwa") ? mem_link_name : program);
+    if (!runs_mem_) fs::remove(mem_link, error);
     return {.device = {Device::Kind::cpu}, .stages = {}};
   }
 
  private:
   std::string folder_;
+  bool runs_mem_ = false;
 };
 
 }  // namespace

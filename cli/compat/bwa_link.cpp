@@ -1,5 +1,7 @@
-// bwa index and bwa-mem2 index.
+// The links bwa and bwa-mem2: their command index, and what they say of themselves.
 #include <fmt/format.h>
+
+#include <cstdlib>
 
 #include "compat/link_parser.hpp"
 #include "compat/links.hpp"
@@ -34,6 +36,20 @@ void run_index(int argc, char** argv, bool is_mem2) {
 }
 
 }  // namespace
+
+void print_bwa_usage(int /*argc*/, char** /*argv*/) {
+  print_report(fmt::format(
+      "\nProgram: bwa (warpwheel's stand-in)\nVersion: 0.7.17-r1188+warpwheel.{}\n"
+      "Contact: see warpwheel --help\n\nUsage:   bwa <command> [options]\n\n"
+      "Command: index         index sequences in the FASTA format\n"
+      "         mem           align reads\n\nOther commands go to the real program on PATH.\n",
+      version()));
+  std::exit(1);
+}
+
+void print_bwa_mem2_version(int /*argc*/, char** /*argv*/) {
+  print_result(fmt::format("2.2.1+warpwheel.{}\n", version()));
+}
 
 void run_bwa_index(int argc, char** argv) { run_index(argc - 1, argv + 1, false); }
 void run_bwa_mem2_index(int argc, char** argv) { run_index(argc - 1, argv + 1, true); }

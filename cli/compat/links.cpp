@@ -1,6 +1,7 @@
 #include "compat/links.hpp"
 
 #include <fmt/format.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,6 +30,17 @@ std::string called_name(int argc, char** argv) {
   return name.starts_with("bowtie2-align-") ? "bowtie2" : name;
 }
 
+bool is_called_through_mem_link() {
+  constexpr int most_links = 40;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the path as a number.
+  const auto* const called = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  fs::path path = called != nullptr ? called : "";
+  std::error_code error;
+  for (int step = 0; step < most_links && !error && path.filename() != mem_link_name; ++step)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  return path.filename() == mem_link_name;
+}
+
 /// The first on PATH after our link, or else the first before it.
 fs::path find_real_program(const std::string& name) {
   const std::vector<std::string> tried = split(variable(tried_variable), ':');
@@ -55,9 +67,9 @@ fs::path find_real_program(const std::string& name) {
   std::string path = find_real_program(name);
   if (path.empty()) {
     throw FileError(
-        fmt::format("this link does only '{0} index'; the other commands need the real {0}, which "
-                    "is not on PATH",
-                    name));
+        fmt::format("this link does only '{0} index'{1}; the other commands need the real {0}, "
+                    "which is not on PATH",
+                    name, is_called_through_mem_link() ? " and 'mem'" : ""));
   }
   setenv(tried_variable, (variable(tried_variable) + ':' + path).c_str(), 1);
   // bwa-mem2 finds its siblings by the path that it was called by.
@@ -74,7 +86,13 @@ Link find_link(int argc, char** argv) {
   const std::string name = called_name(argc, argv);
   if (name == "bowtie2-build") return run_bowtie2_build;
   if (name != "bwa" && name != "bwa-mem2") return nullptr;
-  if (argc < 2 || std::string_view(argv[1]) != "index") hand_over(name, argv);
+  const std::string_view command = argc < 2 ? "" : argv[1];
+  if (is_called_through_mem_link()) {
+    if (command == "mem") return nullptr;
+    if (argc < 2) return print_bwa_usage;
+    if (name == "bwa-mem2" && command == "version") return print_bwa_mem2_version;
+  }
+  if (command != "index") hand_over(name, argv);
   return name == "bwa" ? run_bwa_index : run_bwa_mem2_index;
 }
 

@@ -6,6 +6,10 @@
 
 namespace warpwheel::cli {
 
+/// A link named bwa or bwa-mem2 runs our mem only if it leads to the program through a link of this
+/// name.
+constexpr const char* mem_link_name = ".warpwheel-mem";
+
 using Link = void (*)(int argc, char** argv);
 
 /// What the program's name asks for; null for its own commands. Does not return if the command
@@ -17,6 +21,10 @@ std::vector<std::string> own_arguments(int argc, char** argv);
 
 /// In the shape that pipelines parse.
 std::string bowtie2_version(std::string_view program);
+
+/// Each prints what wrappers parse. The first then exits with status 1, as bwa does.
+void print_bwa_usage(int argc, char** argv);
+void print_bwa_mem2_version(int argc, char** argv);
 
 void run_bwa_index(int argc, char** argv);
 void run_bwa_mem2_index(int argc, char** argv);

@@ -1,5 +1,5 @@
-// Read alignment with bowtie2's scores, pairing and SAM. docs/align.md explains the flags that are
-// named here.
+// Read alignment with bowtie2's scores, pairing and SAM, or with bwa mem's. docs/align.md explains
+// the flags that are named here.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "warpwheel/device.hpp"
+#include "warpwheel/mem.hpp"
 #include "warpwheel/sam_record.hpp"
 
 namespace warpwheel {
@@ -90,6 +91,8 @@ struct AlignOptions {
   bool forward = true;
   bool reverse = true;
   std::uint32_t alignments = 0;  ///< -k; 0 for the best alone, with its mapping quality
+  /// If set, reads are aligned and written as by bwa mem, and the fields above are not used.
+  std::optional<MemOptions> mem = std::nullopt;
 };
 
 /// A ReadDecoder appends some more of a file's reads as FASTQ, and returns false at the end. It may
@@ -113,6 +116,9 @@ struct ReadSource {
   /// If set, this opens each file, and `holds_mates` says whether the file is `mates_path`. If
   /// unset, the files are in one of the formats above.
   std::function<ReadDecoder(const std::string& path, bool holds_mates)> make_decoder = nullptr;
+  /// If set, two adjacent reads of one name are a pair, and all others are single, as under bwa
+  /// mem's -p. The source must be one file that is not `interleaved`.
+  bool pairs_by_name = false;
 };
 
 struct ReadOptions {
@@ -142,6 +148,8 @@ struct SamOptions {
   std::string read_group = {};
   std::vector<std::string> read_group_fields = {};
   std::string command_line = {};
+  /// Further lines of the header, without line ends. Any @SQ among them replaces the index's own.
+  std::vector<std::string> header_lines = {};
 };
 
 struct SequencingRead {
@@ -233,10 +241,12 @@ struct AlignFileOptions {
   /// descriptor, and leaves it open.
   std::function<std::unique_ptr<SamEncoder>(int descriptor, unsigned threads)> make_encoder =
       nullptr;
-  /// Receives bowtie2's summary, once the outputs have appeared.
+  /// Receives bowtie2's summary, once the outputs have appeared. `aligning.mem` has no summary.
   std::function<void(std::string_view)> on_summary = nullptr;
   std::string metrics_output = {};  ///< --met-file: the summary's counts as a table
   AlignSorting sorting = {};
+  /// With `aligning.mem`, receives lines of bwa's log: the ALT contigs and the insert sizes.
+  std::function<void(std::string_view)> on_log = nullptr;
 };
 
 /// `index` is the prefix of a native, bowtie2 or bwa index, or a FASTA file.

@@ -33,6 +33,7 @@ struct SamRecord {
     second_mate = 0x80,
     secondary = 0x100,
     duplicate = 0x400,
+    supplementary = 0x800,
   };
   static constexpr std::string_view cigar_letters = "MIDNSHP=X";
 
@@ -45,7 +46,7 @@ struct SamRecord {
   SamPlace mate_place;
   std::int64_t template_length = 0;
   std::string_view letters;    ///< A, C, G, T and N, on the reference's strand; may be empty
-  std::string_view qualities;  ///< Phred+33, one for each letter
+  std::string_view qualities;  ///< Phred+33, one for each letter; empty if they are unknown
   std::span<const SamTag> tags;
   std::string_view comment;  ///< further tags that came with the read, in SAM's spelling
 };

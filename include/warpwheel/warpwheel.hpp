@@ -7,5 +7,6 @@
 #include "warpwheel/files.hpp"
 #include "warpwheel/index.hpp"
 #include "warpwheel/matches.hpp"
+#include "warpwheel/mem.hpp"
 #include "warpwheel/sorter.hpp"
 #include "warpwheel/sorter_pool.hpp"

@@ -1,4 +1,6 @@
 // Binds the aligner: reads in memory to records or SAM, and files of reads to a file of records.
+#include <cmath>
+
 #include "bindings.hpp"
 
 namespace warpwheel::python {
@@ -19,12 +21,41 @@ nb::list read_reads(const nb::bytes& path, unsigned phred) {
   return all;
 }
 
-/// Python's keywords from `local` to `max_fragment`.
-using Aligning =
-    std::tuple<bool, int, unsigned, std::optional<std::string>, int, unsigned, unsigned>;
+/// The fields of Python's Mem: its scores, other numbers, switches, insert sizes and ALT contigs.
+using Mem = std::tuple<std::vector<unsigned>, std::vector<unsigned>, std::vector<bool>,
+                       std::vector<double>, std::vector<nb::bytes>>;
+
+MemOptions mem_options_of(const Mem& mem) {
+  const auto& [scores, numbers, switches, inserts, alt_contigs] = mem;
+  MemOptions options{.scores = {scores.at(0), scores.at(1), scores.at(2), scores.at(3), scores.at(4),
+                                scores.at(5), scores.at(6), scores.at(7), scores.at(8),
+                                MemScores::scaled(scores.at(0)).z_drop, scores.at(9)},
+                     .seed_length = numbers.at(0),
+                     .longest_gap = numbers.at(1),
+                     .rescues = switches.at(0),
+                     .pairs = switches.at(1),
+                     .reports_all = switches.at(2),
+                     .five_prime_primary = switches.at(3),
+                     .keeps_part_qualities = switches.at(4),
+                     .soft_clips = switches.at(5),
+                     .parts_are_secondary = switches.at(6),
+                     .listed_hits = numbers.at(2),
+                     .listed_alt_hits = numbers.at(3),
+                     .reads_alt_file = switches.at(7)};
+  if (!inserts.empty()) options.insert_sizes = {inserts[0]};
+  if (inserts.size() > 1) options.insert_sizes->deviation = inserts[1];
+  if (inserts.size() > 2) options.insert_sizes->most = std::lround(inserts[2]);
+  if (inserts.size() > 3) options.insert_sizes->least = std::lround(inserts[3]);
+  for (const nb::bytes& name : alt_contigs) options.alt_contigs.emplace_back(text_of(name));
+  return options;
+}
+
+/// Python's keywords from `local` to `mem`.
+using Aligning = std::tuple<bool, int, unsigned, std::optional<std::string>, int, unsigned, unsigned,
+                            std::optional<Mem>>;
 
 AlignOptions align_options_of(const Aligning& aligning) {
-  const auto& [local, preset, alignments, min_score, orientation, min_fragment, max_fragment] =
+  const auto& [local, preset, alignments, min_score, orientation, min_fragment, max_fragment, mem] =
       aligning;
   AlignOptions options{
       .scores = {.local = local},
@@ -32,6 +63,7 @@ AlignOptions align_options_of(const Aligning& aligning) {
       .effort = {static_cast<AlignEffort::Preset>(preset)},
       .alignments = alignments};
   if (min_score) options.scores.min_score = LengthFunction::parse(*min_score);
+  if (mem) options.mem = mem_options_of(*mem);
   return options;
 }
 
@@ -88,7 +120,7 @@ nb::object field_of(std::string_view text) {
 nb::tuple tuple_of(const KeptRecord& record) {
   nb::dict tags;
   for (const auto& [tag, text] : record.tags)
-    tags[nb::str(tag.name.data(), 2)] = tag.type == 'i' ? nb::cast(tag.number) : field_of(text);
+    tags[nb::str(tag.name.data(), 2)] = tag.type == 'i' ? nb::cast(tag.number) : tag.type == 'f' ? nb::steal(PyFloat_FromString(field_of(text).ptr())) : field_of(text);
   const SamRecord& own = record.fields;
   const SamPlace& mate = own.mate_place;
   const bool is_together = mate.sequence >= 0 && mate.sequence == own.place.sequence;
@@ -140,7 +172,8 @@ std::string write_alignments(const nb::handle& index, const Sources& sources,
   AlignFileOptions format{.aligning = align_options_of(aligning),
                           .reading = {.phred64 = phred == 64, .phred33 = phred == 33},
                           .on_summary = [&](std::string_view text) { summary = text; },
-                          .sorting = sorting_of(sorting)};
+                          .sorting = sorting_of(sorting),
+ .on_log = [&](std::string_view text) { summary += text; }};
   if (!read_group.empty()) {
     format.sam.read_group = read_group[0];
     format.sam.read_group_fields.assign(read_group.begin() + 1, read_group.end());

@@ -15,6 +15,7 @@ from ._aligning import Aligner, Alignment, align, align_file
 from ._devices import DeviceInfo, devices, release_memory
 from ._index import Index
 from ._matches import maximal_matches
+from ._mem import Mem
 from ._sequences import read_sequences
 from ._sets import recover_set, set_bwt
 from ._sorting import bwt, bwt_blocks, lcp, suffix_array, suffix_array_and_lcp, unbwt, unbwt_blocks
@@ -26,6 +27,7 @@ __all__ = [
     "Alignment",
     "DeviceInfo",
     "Index",
+    "Mem",
     "align",
     "align_file",
     "bwt",

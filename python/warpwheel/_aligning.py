@@ -8,6 +8,7 @@ from . import _core
 from ._arguments import Device, Placement, choice, natural, placement
 from ._index import Index
 from ._lock import ForkAwareLock
+from ._mem import Mem
 from ._sequences import Path, decoded, encoded, listed, system_path
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class _Options(Placement, total=False):
     orientation: Orientation
     min_fragment: int
     max_fragment: int
+    mem: Mem | None
     phred: Literal[33, 64] | None
 
 
@@ -44,7 +46,7 @@ class Alignment(NamedTuple):
     template_length: int
     sequence: str
     qualities: str
-    tags: dict[str, int | str]
+    tags: dict[str, int | float | str]
 
     @property
     def is_aligned(self) -> bool:
@@ -65,8 +67,9 @@ def _aligning(
     orientation: Orientation,
     min_fragment: int,
     max_fragment: int,
+    mem: Mem | None,
 ) -> _core._Aligning:
-    return (
+    own = (
         bool(local),
         choice(preset, "preset", "very-fast", "fast", "sensitive", "very-sensitive"),
         natural(alignments, "alignments"),
@@ -75,6 +78,13 @@ def _aligning(
         natural(min_fragment, "min_fragment", natural(max_fragment, "max_fragment", 2**31) + 1),
         max_fragment,
     )
+    if mem is None:
+        return (*own, None)
+    if not isinstance(mem, Mem):
+        raise TypeError(f"mem must be a Mem, not {type(mem).__name__}")
+    if own != (False, 2, 0, None, 0, 0, 500):
+        raise ValueError("the keywords from local to max_fragment are bowtie2's, and not for mem")
+    return (*own, mem._fields())
 
 
 def _phred(phred: int | None) -> int:
@@ -101,6 +111,7 @@ class Aligner:
 
     The keywords stand for bowtie2's --local, presets, -k, --score-min, --fr, -I and -X. `phred`
     names the encoding of a FASTQ file; without it, one that is plainly Phred+64 is refused.
+    With `mem=Mem()`, reads are aligned as by `warpwheel mem`.
     """
 
     def __init__(
@@ -114,6 +125,7 @@ class Aligner:
         orientation: Orientation = "fr",
         min_fragment: int = 0,
         max_fragment: int = 500,
+        mem: Mem | None = None,
         phred: Literal[33, 64] | None = None,
         device: Device = None,
         threads: int = 0,
@@ -126,7 +138,7 @@ class Aligner:
         self._core = _core.Aligner(
             index._core,
             _aligning(
-                local, preset, alignments, min_score, orientation, min_fragment, max_fragment
+                local, preset, alignments, min_score, orientation, min_fragment, max_fragment, mem
             ),
             placement(device, threads, memory),
         )
@@ -197,6 +209,7 @@ def align_file(
     orientation: Orientation = "fr",
     min_fragment: int = 0,
     max_fragment: int = 500,
+    mem: Mem | None = None,
     phred: Literal[33, 64] | None = None,
     device: Device = None,
     threads: int = 0,
@@ -206,7 +219,8 @@ def align_file(
 
     `output` is SAM, or by its ending .bam or .gz. `index` may be any path that -x takes.
     `read_group` holds the fields of @RG, such as {"ID": "a", "SM": "sample"}. The keywords from
-    `sort` to `temp_dir` are the command's flags, and the rest are those of Aligner.
+    `sort` to `temp_dir` are the command's flags, and the rest are those of Aligner. With `mem`, the
+    result is the log of `warpwheel mem`.
     """
     firsts = _paths(reads)
     seconds: Sequence[bytes | None] = [None] * len(firsts)
@@ -218,7 +232,7 @@ def align_file(
         index._core if isinstance(index, Index) else system_path(index),
         list(zip(firsts, seconds)),
         system_path(output),
-        _aligning(local, preset, alignments, min_score, orientation, min_fragment, max_fragment),
+        _aligning(local, preset, alignments, min_score, orientation, min_fragment, max_fragment, mem),
         _phred(phred),
         _read_group(read_group),
         (

@@ -6,7 +6,8 @@ _Placement = tuple[str | None, int, str | None]
 _SetShape = tuple[bool, int, bool, int]
 _Records = list[tuple[bytes, NDArray[Any]]]
 _Reads = list[tuple[bytes, bytes, bytes]]
-_Aligning = tuple[bool, int, int, str | None, int, int, int]
+_Mem = tuple[tuple[int, ...], tuple[int, ...], tuple[bool, ...], list[float], list[bytes]]
+_Aligning = tuple[bool, int, int, str | None, int, int, int, _Mem | None]
 _Sorting = tuple[bool, bool, bytes, int, str | None, bytes]
 
 version: str

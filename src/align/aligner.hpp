@@ -38,6 +38,12 @@ struct Scoring {
   i32 insertion_next;
   u32 gap_barrier;
   bool is_local;
+  /// Whether a local extension takes the nearer of two equally good ends on the right too.
+  bool ends_early = false;
+  /// A local extension goes on to the read's 5' or 3' tip if that costs less than this.
+  Array<i32, 2> clip = {};
+  /// An extension ends where all paths have fallen further than this below its best score.
+  i32 z_drop = -no_score;
 
   /// Returns the penalty for a mismatch at this base. An N mismatches everything.
   WW_INLINE i32 penalty(ReadBase base) const {
@@ -60,6 +66,19 @@ struct Scoring {
   }
 };
 
+/// The proper distances between the 5' ends of mates in one orientation. `most` is 0 if there are
+/// none.
+struct InsertRange {
+  static constexpr u32 unit = 256;  // `mean` and `deviation` count such parts of a base
+  u32 least;
+  u32 most;
+  u32 mean;
+  u32 deviation;
+};
+
+/// As mate 1 sees it: whether mate 2 is on the same strand, and whether it lies ahead or behind.
+enum Orientation : u32 { ff, fr, rf, rr, orientations };
+
 struct PairRules {
   /// The strand of each mate when the fragment is on the forward strand, where mate 1 is upstream.
   Array<bool, 2> is_reverse;
@@ -70,6 +89,9 @@ struct PairRules {
   bool may_contain;
   bool reports_discordant;
   bool reports_mixed;
+  /// If set, `inserts` alone decides which mates are concordant, and `most_fragment` bounds it.
+  bool has_inserts = false;
+  Array<InsertRange, orientations> inserts = {};
 };
 
 /// How far the search goes for a read that occurs in many places.
@@ -88,6 +110,34 @@ struct Effort {
   static WW_INLINE u32 factor(u32 length) { return 150 / min_of(max_of(length, 30U), 150U); }
 };
 
+/// What bwa mem's policy adds to the settings.
+struct MemRules {
+  static constexpr u32 steps_per_deviation = 8;
+  static constexpr u32 tabled_deviations = 8;
+  static constexpr i32 cost_unit = 1024;
+
+  bool is_on;
+  bool rescues;
+  bool pairs;
+  bool reports_all;
+  bool five_prime_primary;
+  i32 least_reported;
+  i32 unpaired_penalty;
+  u32 seed_length;
+  u32 repeat_copies;
+  u32 listed_hits;
+  u32 listed_alt_hits;
+  /// What an insert costs a pair at each step from the mean, in `cost_unit` parts of a match.
+  Span<const i32> insert_costs;
+  Span<const u8> alt_records;  // 1 for each ALT record; empty if there is none
+
+  /// Returns the most rivals that XA lists.
+  WW_INLINE u32 most_listed(bool has_alt) const { return has_alt ? listed_alt_hits : listed_hits; }
+  WW_INLINE bool is_alt(u32 record) const {
+    return !alt_records.empty() && alt_records[record] != 0;
+  }
+};
+
 struct AlignSettings {
   Scoring scoring;
   PairRules pairs;
@@ -95,6 +145,7 @@ struct AlignSettings {
   Effort deep_effort;  // used for the reads that the first search leaves in doubt
   u32 reports;         // the most alignments to report for a read or pair
   bool wants_checksums;
+  MemRules mem = {};
 
   bool deepens() const { return deep_effort.extensions > effort.extensions; }
 };
@@ -121,7 +172,8 @@ struct ReadsRequest {
   u64 first_number;  // the first read's number in the job, for the checksums
 };
 
-/// The best path from an alignment's anchor toward one end of the read.
+/// The best path from an alignment's anchor toward one end of the read. In a region, a path that
+/// goes on to the read's tip to avoid a clip keeps the score of the best local end.
 struct Extension {
   i32 score;
   u16 rows;                      // the bases that the path takes from the read
@@ -135,7 +187,7 @@ struct Alignment {
   u32 record;
   u16 read_anchor;
   bool is_reverse;
-  u8 filler;
+  bool clips_freely;  // whether Scoring::clip is waived
   Array<Extension, 2> extensions;  // leftward, then rightward
 
   WW_INLINE i32 score() const { return extensions[0].score + extensions[1].score; }
@@ -172,9 +224,29 @@ struct ReadResult {
   Pairing pairing;
 };
 
+/// What bwa mem's policy knows of an alignment besides its path. Alignments that overlap on the
+/// read are rivals, and the best of each group of rivals is a part of the read.
+struct Standing {
+  enum Kind : u8 { unwritten, part, secondary };
+  static constexpr u32 none = ~0U;
+
+  u32 order;        // a read's records and XA entries are written in this order
+  u32 listed_by;    // the `order` of the part whose XA lists this alignment, or `none`
+  i32 rival_score;  // for XS; 0 if there is no rival
+  i32 alt_score;    // the score of an ALT hit that beats this alignment, or 0
+  i32 pair_lead;    // how far its pair is ahead of any other choice; no_score unless it was paired
+  u8 near_rivals;   // the rivals that score about as much, capped at the type's limit
+  u8 near_pairs;    // the second best pair and those about as good, capped likewise
+  u8 repeat_share;  // of the read, in 64ths
+  Kind kind;
+
+  WW_INLINE bool is_reported() const { return kind != unwritten || listed_by != none; }
+};
+
 // These structs are copied to the host, so they must have no padding that kernels leave unwritten.
 static_assert(std::has_unique_object_representations_v<AlignmentRecord> &&
-              std::has_unique_object_representations_v<ReadResult>);
+              std::has_unique_object_representations_v<ReadResult> &&
+              std::has_unique_object_representations_v<Standing>);
 
 /// The checksums are sums over reads, so neither the reads' order nor their batches matter.
 struct StageChecksums {
@@ -187,6 +259,7 @@ struct StageChecksums {
 struct AlignedReads {
   LargeVector<ReadResult> results;
   LargeVector<AlignmentRecord> reports;
+  LargeVector<Standing> standings;  // one for each report, under bwa mem's policy
   LargeVector<Indel> indels;
   StageChecksums checksums{};
 };

@@ -43,6 +43,7 @@ struct SumSeedsAndHits : HitStage {
 
 struct SumScoresAndReports : ReportStage {
   Span<const Indel> indels;
+  Span<const Standing> standings;  // one for each report, or none
   u64 first_number;
   StageChecksums* sums;
 
@@ -54,6 +55,11 @@ struct SumScoresAndReports : ReportStage {
     for (u32 k = 0; k < results[read].reports; ++k) {
       const AlignmentRecord& report = reports.of(read)[k];
       of_reports.add_alignment(report.alignment);
+      if (!standings.empty()) {
+        const Standing& s = standings[reports.starts[read] + k];
+        of_reports.add(s.order, s.listed_by, s.rival_score, s.alt_score, s.pair_lead, s.near_rivals,
+                       s.near_pairs, s.repeat_share, s.kind);
+      }
       for (u32 d = 0; d < 2; ++d) {
         for (u32 i = report.first_indel[d]; i < report.first_indel[d] + report.indels[d]; ++i)
           of_reports.add(indels[i].offset, indels[i].length);

@@ -105,7 +105,8 @@ struct Deduplicate : RegionStage {
     for (size_t i = 0; i < own.size(); ++i) {
       for (size_t j = i + 1; j < own.size() && own[j].alignment.begin() < own[i].alignment.end();
            ++j) {
-        if (share_a_diagonal(own[i].alignment, own[j].alignment))
+        if (share_a_diagonal(own[i].alignment, own[j].alignment) ||
+            (settings.mem.is_on && nearly_coincide(own[i].alignment, own[j].alignment)))
           own[own[i].rank < own[j].rank ? j : i].state = Region::failed;
       }
     }
@@ -113,6 +114,17 @@ struct Deduplicate : RegionStage {
   }
 
  private:
+  /// Returns whether 95% of the shorter alignment lies within the other, on the reference and on
+  /// the read. A short tandem repeat has many such alignments, which are one locus to bwa.
+  static WW_INLINE bool nearly_coincide(const Alignment& a, const Alignment& b) {
+    const auto coincide = [](i64 begin, i64 end, i64 other_begin, i64 other_end) {
+      return 20 * (min_of(end, other_end) - max_of(begin, other_begin)) >
+             19 * min_of(end - begin, other_end - other_begin);
+    };
+    return a.is_reverse == b.is_reverse && coincide(a.begin(), a.end(), b.begin(), b.end()) &&
+           coincide(a.read_begin(), a.read_end(), b.read_begin(), b.read_end());
+  }
+
   /// Compares the diagonals at both ends and at the anchor. That approximates bowtie2's test, which
   /// is whether two alignments put any base of the read on the same base of the reference.
   static WW_INLINE bool share_a_diagonal(const Alignment& a, const Alignment& b) {

@@ -27,12 +27,6 @@ struct CountDoubtful : PairStage {
   }
 
  private:
-  WW_INLINE i32 best_score(u32 read) const {
-    i32 best = no_score;
-    for (u32 i = 0; i < counts[read]; ++i) best = max_of(best, valid_of(read)[i].alignment.score());
-    return best;
-  }
-
   WW_INLINE bool is_nearly_perfect(u32 read) const {
     return best_score(read) >= settings.scoring.with_one_mismatch(reads.infos[read].length);
   }

@@ -5,7 +5,7 @@
 // bases less the read bases taken, is within `half_width` of 0. H is a cell's best score, E its
 // best that ends in a deletion, and F its best that ends in an insertion. The first step is along
 // the diagonal, so the two directions are independent. Of equally good ends, a local alignment
-// takes the nearer on the left and the farther on the right.
+// takes the nearer on the left, and on the right the farther unless the scoring ends early.
 #pragma once
 
 #include "align/views.hpp"
@@ -24,7 +24,11 @@ class Direction {
         reference_(reference),
         text_anchor_(alignment.text_anchor),
         read_anchor_(alignment.read_anchor),
-        is_right_(is_right) {
+        is_right_(is_right),
+        tie_bonus_(is_right && !given.ends_early ? 1 : 0),
+        clip_(alignment.clips_freely              ? 0
+              : is_right != alignment.is_reverse ? given.clip[1]
+                                                 : given.clip[0]) {
     constexpr u64 far = 1 << 20;
     const size_t gap = reference.gaps_before(is_right ? text_anchor_ : text_anchor_ - 1);
     const bool starts_in_gap = gap < reference.gaps.size() &&
@@ -44,6 +48,24 @@ class Direction {
   WW_INLINE u32 columns() const { return columns_; }
   WW_INLINE bool is_right() const { return is_right_; }
   WW_INLINE i32 perfect() const { return scoring.match * static_cast<i32>(rows()); }
+
+  /// Returns what an end at the read's tip may score less than a clipped one, and still be better.
+  WW_INLINE i32 clip() const { return clip_; }
+
+  /// Moves the anchor along the matches ahead of it, but for the last, and returns by how many
+  /// bases. Some best path takes those matches.
+  WW_INLINE u32 skip_matches() {
+    u32 taken = 0;
+    while (taken < min_of(rows(), clean_columns_) && !base(taken).is_n() &&
+           base(taken).code() == reference_code(taken))
+      ++taken;
+    taken -= min_of(taken, 1U);
+    read_anchor_ = offset(taken);
+    text_anchor_ = is_right_ ? text_anchor_ + taken : text_anchor_ - taken;
+    columns_ -= taken;
+    clean_columns_ -= taken;
+    return taken;
+  }
 
   /// Returns the offset in the read after `taken` bases.
   WW_INLINE u32 offset(u32 taken) const {
@@ -82,13 +104,14 @@ class Direction {
   }
   /// Returns whether a path with this score after `taken` bases is the best end so far.
   WW_INLINE bool ends_better(i32 total, u32 taken, const Extension& best) const {
-    return scoring.is_local ? total + (is_right_ ? 1 : 0) > best.score
+    return scoring.is_local ? total + tie_bonus_ + (taken == rows() ? clip_ : 0) > best.score
                             : taken == rows() && total > no_score / 4 * 3;
   }
   /// Returns whether such a path could still reach both `needed` and the best end's score.
   WW_INLINE bool has_hope(i32 total, u32 taken, const Extension& best, i32 needed) const {
-    return total >= floor &&
-           total + scoring.match * static_cast<i32>(rows() - taken) >= max_of(needed, best.score);
+    return total >= floor && total + scoring.z_drop >= best.score &&
+           total + clip_ + scoring.match * static_cast<i32>(rows() - taken) >=
+               max_of(needed, best.score);
   }
 
   Scoring scoring;
@@ -104,6 +127,8 @@ class Direction {
   u64 text_anchor_;
   u32 read_anchor_;
   bool is_right_;
+  i32 tie_bonus_;
+  i32 clip_;
   u32 columns_;
   u32 clean_columns_;  // the columns before the first N
   u64 word_number_ = ~u64{0};
@@ -141,16 +166,26 @@ struct Unwatched {
   WW_INLINE void add_row(const Direction& /*direction*/, u32 /*taken*/, i32 /*highest*/) const {}
 };
 
+/// Finds the best local score, which an end at the read's tip may lie below.
+struct Peak {
+  i32 score = 0;
+  WW_INLINE void add_row(const Direction& /*direction*/, u32 /*taken*/, i32 highest) {
+    score = max_of(score, highest);
+  }
+};
+
 // Each function below returns the best extension if that scores `needed` or more. Otherwise it
 // returns some extension that scores less than `needed`.
 
-WW_INLINE Extension extend_ungapped(Direction direction, i32 needed) {
+template <class Watch = Unwatched>
+WW_INLINE Extension extend_ungapped(Direction direction, i32 needed, Watch&& watch = {}) {
   Extension best = direction.nothing();
   i32 total = 0;
   for (u32 taken = 0; taken < min_of(direction.rows(), direction.columns()) &&
                       direction.has_hope(total, taken, best, needed);
        ++taken) {
     total += direction.score(direction.base(taken), direction.reference_code(taken));
+    watch.add_row(direction, taken + 1, total);
     if (direction.ends_better(total, taken + 1, best))
       best = {total, static_cast<u16>(taken + 1), 0};
   }
@@ -343,7 +378,9 @@ WW_INLINE Extension extend_widely(Direction direction, i32 needed, u32 half_widt
 /// Writes the gaps on the path to a known end, from left to right, and returns their number.
 WW_INLINE u32 trace_back(const Direction& direction, const Extension& end, u32 half_width,
                          const BandMemory& memory, Span<Indel> indels) {
-  extend_widely(direction, no_score, half_width, end.rows, memory);
+  Direction unbounded = direction;
+  unbounded.scoring.z_drop = -no_score;
+  extend_widely(unbounded, no_score, half_width, end.rows, memory);
   u32 count = 0;
   u32 taken = end.rows;
   u32 d = half_width + end.diagonal_offset;

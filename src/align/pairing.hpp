@@ -1,5 +1,4 @@
-// Decides which alignments of two mates are concordant, and rescues mates: a read is sought in the
-// window beside an alignment of its mate, the anchor mate.
+// Decides which alignments of two mates are concordant.
 #pragma once
 
 #include "align/deduplication.hpp"
@@ -18,8 +17,43 @@ struct MatePlacement {
   }
 };
 
+WW_INLINE i64 five_prime_end(const Alignment& alignment) {
+  return static_cast<i64>(alignment.is_reverse ? alignment.end() - 1 : alignment.begin());
+}
+
+/// The loop has fixed indexes, since a GPU would copy the settings to slow memory to index them.
+WW_INLINE InsertRange range_of(const PairRules& rules, Orientation orientation) {
+  InsertRange range = rules.inserts[ff];
+  WW_UNROLL
+  for (u32 o = fr; o < orientations; ++o) {
+    if (o == orientation) range = rules.inserts[o];
+  }
+  return range;
+}
+
+/// How the 5' ends of two mates on one record lie to each other.
+struct Insert {
+  Orientation orientation;
+  u64 size;
+
+  WW_INLINE Insert(const Alignment& first, const Alignment& second) {
+    const i64 ahead = (five_prime_end(second) - five_prime_end(first)) * (first.is_reverse ? -1 : 1);
+    orientation =
+        first.is_reverse == second.is_reverse ? (ahead > 0 ? ff : rr) : (ahead > 0 ? fr : rf);
+    size = max_of(ahead, -ahead);
+  }
+
+  WW_INLINE bool is_proper(const PairRules& rules) const {
+    const InsertRange range = range_of(rules, orientation);
+    return range.most != 0 && size >= range.least && size <= range.most;
+  }
+};
+
 WW_INLINE bool are_concordant(const PairRules& rules, const Alignment& own, bool is_first,
                               const Alignment& mate) {
+  if (rules.has_inserts)
+    return own.record == mate.record &&
+           (is_first ? Insert(own, mate) : Insert(mate, own)).is_proper(rules);
   const MatePlacement placement(rules, own, is_first);
   if (own.record != mate.record || mate.is_reverse != placement.is_reverse) return false;
   const u64 up_begin = placement.is_downstream ? own.begin() : mate.begin();
@@ -62,161 +96,25 @@ struct PairStage : RegionStage {
     }
   }
 
-  /// Calls visit(anchor mate) for the mate's alignments beside which this read is to be sought.
-  template <class Visit>
-  WW_INLINE void for_anchor_mates(u32 read, Visit visit) const {
-    const ReadInfo& info = reads.infos[read];
-    if (info.role == Role::single || info.strands == 0) return;
-    const Span<const Region> anchor_mates = valid_of(mate_of(read));
+  /// Returns the best score among the alignments that are concordant with this one, or no_score.
+  WW_INLINE i32 partner_score(const Region& own) const {
+    const Span<const Region> others = valid_of(mate_of(own.read));
+    i32 best = no_score;
+    for_partners(own, [&](u32 j) { best = max_of(best, others[j].alignment.score()); });
+    return best;
+  }
+  /// Returns the best sum of scores of a concordant pair, or about no_score.
+  WW_INLINE i32 best_pair_score(u32 read) const {
     const Span<const Region> own = valid_of(read);
-    const auto partner_score = [&](const Region& anchor_mate) {
-      i32 best = no_score;
-      for_partners(anchor_mate, [&](u32 j) { best = max_of(best, own[j].alignment.score()); });
-      return best;
-    };
-    i32 best_pair = no_score;
-    for (size_t i = 0; i < anchor_mates.size(); ++i)
-      best_pair =
-          max_of(best_pair, anchor_mates[i].alignment.score() + partner_score(anchor_mates[i]));
-    const i32 perfect = settings.scoring.match * info.length;
-    // A pair further behind than this hardly lowers the mapping quality.
-    const i32 margin = (perfect - info.min_score) / (settings.scoring.is_local ? 3 : 2);
-    for (size_t i = 0; i < anchor_mates.size(); ++i) {
-      if (anchor_mates[i].rank >= Effort::factor(info.length) * settings.effort.rescues) continue;
-      if (!settings.effort.is_thorough &&
-          anchor_mates[i].alignment.score() + perfect + margin < best_pair)
-        continue;
-      if (partner_score(anchor_mates[i]) < settings.scoring.with_one_mismatch(info.length))
-        visit(anchor_mates[i]);
-    }
+    i32 best = no_score;
+    for (size_t i = 0; i < own.size(); ++i)
+      best = max_of(best, own[i].alignment.score() + partner_score(own[i]));
+    return best;
   }
-};
-
-struct CountWithRescues : PairStage {
-  WW_INLINE u32 operator()(u32 read) const {
-    u32 count = counts[read];
-    for_anchor_mates(read, [&](const Region& /*anchor_mate*/) { ++count; });
-    return count;
-  }
-};
-
-/// Until RescueMates has run, a rescue's region holds the alignment of its anchor mate.
-struct ListWithRescues : PairStage {
-  Lists<Region> next;
-  WorkList rescues;
-
-  WW_INLINE void operator()(size_t item) const {
-    const auto read = static_cast<u32>(item);
-    u32 slot = next.starts[read];
-    for (u32 i = 0; i < counts[read]; ++i) next.items[slot++] = valid_of(read)[i];
-    for_anchor_mates(read, [&](const Region& anchor_mate) {
-      rescues.add(slot);
-      next.items[slot++] = {anchor_mate.alignment, read, 0, {}, Region::awaits_rescue,
-                            anchor_mate.rank == 0, {}};
-    });
-  }
-};
-
-/// Anchors a read on the diagonal of its window that has the most runs of four matches.
-struct RescueMates : RegionStage {
-  Span<const u32> rescues;
-
-  static WW_INLINE u64 run_starts(u64 equal) {
-    equal &= equal >> 2;
-    return equal & equal >> 4;
-  }
-
-  WW_INLINE void operator()(size_t item) const {
-    Region& region = regions.items[rescues[item]];
-    const Alignment anchor_mate = region.alignment;
-    const MatePlacement placement(settings.pairs, anchor_mate,
-                                  reads.infos[region.read].role == Role::second_mate);
-    const Strand strand = reads.strand(region.read, placement.is_reverse);
-    const Window window = window_beside(anchor_mate, placement, strand.length);
-    const RecordBounds record(reference, anchor_mate.record);
-    u32 most = 0;
-    i64 start = 0;
-    for (i64 first = window.first; first <= window.last; first += 32) {
-      const auto consider = [&](u32 i, u32 runs) {
-        if (runs <= most || first + i > window.last) return;
-        most = runs;
-        start = first + i;
-      };
-      if (first < record.begin || first + 32 + strand.length > record.end) {
-        WW_NO_UNROLL
-        for (u32 i = 0; i < 32; ++i) consider(i, runs_within(strand, first + i, record));
-        continue;
-      }
-      Array<u32, 32> runs{};
-      for (u32 w = 0; w < strand.word_count(); ++w)
-        for_diagonals(strand.words[w], reference, first + 32 * w,
-                      [&](u32 i, u64 equal) { runs[i] += popcount(run_starts(equal)); });
-      WW_UNROLL
-      for (u32 i = 0; i < 32; ++i) consider(i, runs[i]);
-    }
-    const u32 read_anchor = middle_of_longest_run(strand, start, record);
-    const auto position = static_cast<u64>(start + read_anchor);
-    const bool is_found = most >= min_of(strand.length / 8, 14U) &&
-                          position >= reference.record_starts[anchor_mate.record] &&
-                          position <= reference.record_end(anchor_mate.record);
-    region.alignment = {
-        position, anchor_mate.record, static_cast<u16>(read_anchor), placement.is_reverse, 0, {}};
-    region.state = is_found ? Region::pending : Region::failed;
-  }
-
- private:
-  /// The range of positions that the read's first base may have.
-  struct Window {
-    i64 first;
-    i64 last;
-  };
-
-  WW_INLINE Window window_beside(const Alignment& anchor_mate, MatePlacement placement,
-                                 i64 length) const {
-    const PairRules& rules = settings.pairs;
-    const i64 slack = settings.scoring.is_local ? length : NarrowBand::half_width;
-    const auto begin = static_cast<i64>(anchor_mate.begin());
-    const auto end = static_cast<i64>(anchor_mate.end());
-    // `least` and `most` bound the distance from the anchor mate's outer end to the read's.
-    const i64 least =
-        (rules.may_dovetail ? 0 : max_of<i64>(rules.least_fragment, max_of(length, end - begin))) -
-        slack;
-    const i64 most = max_of<i64>(rules.most_fragment, max_of(length, end - begin)) + slack;
-    const Window all = placement.is_downstream
-                           ? Window{begin + least - length, begin + most - length}
-                           : Window{end - most, end - least};
-    return {
-        max_of(all.first, static_cast<i64>(reference.record_starts[anchor_mate.record]) - slack),
-        min_of(all.last,
-               static_cast<i64>(reference.record_end(anchor_mate.record)) - length + slack)};
-  }
-
-  WW_INLINE u64 equal_within(const Strand& strand, u32 w, i64 start,
-                             const RecordBounds& record) const {
-    const i64 position = start + 32 * i64{w};
-    return equal_bases(strand.words[w], reference.word_at(position)) & record.mask_at(position);
-  }
-
-  WW_INLINE u32 runs_within(const Strand& strand, i64 start, const RecordBounds& record) const {
-    u32 runs = 0;
-    for (u32 w = 0; w < strand.word_count(); ++w)
-      runs += popcount(run_starts(equal_within(strand, w, start, record)));
-    return runs;
-  }
-
-  WW_INLINE u32 middle_of_longest_run(const Strand& strand, i64 start,
-                                      const RecordBounds& record) const {
-    u32 longest = 0;
-    u32 middle = 0;
-    u64 equal = 0;
-    for (u32 i = 0, run = 0; i < strand.length; ++i, equal >>= 2) {
-      if (i % 32 == 0) equal = equal_within(strand, i / 32, start, record);
-      run = (equal & 1) != 0 ? run + 1 : 0;
-      if (run <= longest) continue;
-      longest = run;
-      middle = i + 1 - run / 2;
-    }
-    return middle;
+  WW_INLINE i32 best_score(u32 read) const {
+    i32 best = no_score;
+    for (u32 i = 0; i < counts[read]; ++i) best = max_of(best, valid_of(read)[i].alignment.score());
+    return best;
   }
 };
 

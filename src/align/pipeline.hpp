@@ -2,6 +2,7 @@
 #pragma once
 
 #include "align/deepening.hpp"
+#include "align/mem_reporting.hpp"
 #include "align/search_pass.hpp"
 
 namespace warpwheel::detail {
@@ -26,10 +27,17 @@ class AlignPipeline {
     sums_ = take<StageChecksums>(1);
     fill(backend_, sums_, StageChecksums{0, 0, 0, 0});
     take_reads(request);
+    if (settings_.mem.is_on) {
+      settings_.mem.insert_costs = work_.to_device(settings_.mem.insert_costs);
+      if (!settings_.mem.alt_records.empty())
+        settings_.mem.alt_records = work_.to_device(settings_.mem.alt_records);
+    }
     SearchPass<Backend> pass(work_, index_, reference_, settings_, reads_, shape_);
     const PairStage found =
         pass.run(request.first_number, settings_.wants_checksums ? sums_.data() : nullptr);
-    report(settings_.deepens() ? deepen(pass, found) : found, request.first_number, aligned);
+    const PairStage all = settings_.deepens() ? deepen(pass, found) : found;
+    report(settings_.mem.is_on ? choose_parts(all, pass.repeat_shares()) : choose_reports(all),
+           request.first_number, aligned);
     return work_.share_used();
   }
 
@@ -71,7 +79,22 @@ class AlignPipeline {
     return pass.deduplicate({reads_, reference_, settings_, joined}, true);
   }
 
-  void report(const PairStage& pairs, u64 first_number, AlignedReads& aligned) {
+  ReportStage choose_parts(const PairStage& pairs, Span<const u8> repeat_shares) {
+    const size_t count = reads_.infos.size();
+    const size_t regions = pairs.regions.items.size();
+    const StandingStage standing{pairs, take<Standing>(regions), take<Rivalry>(regions)};
+    const Span<ReadResult> results = take<ReadResult>(count);
+    work_.each(count, GroupRivals{standing, repeat_shares});
+    work_.each(count, DecideParts{standing, results});
+    const Lists<AlignmentRecord> reports =
+        work_.template make_lists<AlignmentRecord>(count, CountReports{results}, true);
+    const ReportStage stage{pairs, results, reports, take<u32>(reports.items.size())};
+    standings_ = take<Standing>(reports.items.size());
+    work_.each(count, ListParts{stage, standing.standings, standings_});
+    return stage;
+  }
+
+  ReportStage choose_reports(const PairStage& pairs) {
     const size_t count = reads_.infos.size();
     const bool is_thorough = settings_.effort.is_thorough;
     const Span<ReadResult> results = take<ReadResult>(count);
@@ -86,7 +109,11 @@ class AlignPipeline {
         count,
         ListReports{choosing, work_.presort(is_thorough ? Longest::thousands : Longest::few, count,
                                             choosing.choices, ChoicesOf{choosing}, IsBetter{})});
+    return stage;
+  }
 
+  void report(const ReportStage& stage, u64 first_number, AlignedReads& aligned) {
+    const size_t total = stage.reports.items.size();
     const Span<u32> gapped = take<u32>(2 * total);
     const Span<TraceNeeds> counter = take<TraceNeeds>(1);
     fill(backend_, counter, TraceNeeds{0, 0, 0, 0});
@@ -99,10 +126,11 @@ class AlignPipeline {
     work_.each(workers.count,
                TraceBack{{stage}, gapped.subspan(0, needs.extensions), workers, indels});
     if (settings_.wants_checksums)
-      work_.each(count, SumScoresAndReports{stage, indels, first_number, sums_.data()});
+      work_.each(reads_.infos.size(), SumScoresAndReports{stage, indels, standings_, first_number, sums_.data()});
 
-    fetch(results, aligned.results);
-    fetch(reports.items, aligned.reports);
+    fetch(stage.results, aligned.results);
+    fetch(stage.reports.items, aligned.reports);
+    if (settings_.mem.is_on) fetch(standings_, aligned.standings);
     fetch(indels, aligned.indels);
     aligned.checksums = backend_.read(sums_.data());
     backend_.finish_downloads();
@@ -118,7 +146,8 @@ class AlignPipeline {
   Workspace<Backend> work_;
   const FmIndex& index_;
   const ReferenceView& reference_;
-  const AlignSettings& settings_;
+  AlignSettings settings_;  // its tables are on the device
+  Span<Standing> standings_;
   Span<StageChecksums> sums_;
   Reads reads_{};
   BatchShape shape_;

@@ -1,4 +1,5 @@
-// Translates bowtie2's options into the aligner's settings, and into limits for each read length.
+// A policy translates a peer's options into the aligner's settings, and into limits for each read
+// length. AlignPolicy is bowtie2's.
 #pragma once
 
 #include "align/aligner.hpp"
@@ -6,13 +7,27 @@
 
 namespace warpwheel::detail {
 
-class AlignPolicy {
+class Policy {
+ public:
+  Policy() = default;
+  Policy(const Policy&) = delete;  // the settings may point into a policy
+  Policy& operator=(const Policy&) = delete;
+  virtual ~Policy() = default;
+
+  /// Sets every field but `first_base` and `salt`, for a read with `ns` bases that are N.
+  virtual ReadInfo describe(u32 length, u32 ns, Role role) const = 0;
+  /// Estimates the cost of a base, as a multiple of its cost in the default search.
+  virtual u32 work_per_base() const = 0;
+
+  AlignSettings settings{};
+};
+
+class AlignPolicy final : public Policy {
  public:
   /// @throw InvalidArgument
   explicit AlignPolicy(const AlignOptions& options);
 
-  /// Sets every field but `first_base` and `salt`, for a read with `ns` bases that are N.
-  ReadInfo describe(u32 length, u32 ns, Role role) const;
+  ReadInfo describe(u32 length, u32 ns, Role role) const override;
   /// Returns the YF tag's reason for not aligning such a read, or nothing if the read is aligned.
   std::string_view filter_of(u32 length, u32 ns) const;
   /// Returns whether an end-to-end --score-min is above 0. Such a minimum counts as 0.
@@ -24,10 +39,7 @@ class AlignPolicy {
   bool reports_several() const { return options_.alignments != 0; }
   /// Under -k 1, bowtie2 stops before it finds a second alignment, so none may be shown.
   bool knows_second() const { return options_.alignments != 1; }
-  /// Estimates the cost of a base, as a multiple of its cost in the default search.
-  u32 work_per_base() const { return min_of(settings.reports / 16 + 1, 32U); }
-
-  AlignSettings settings{};
+  u32 work_per_base() const override { return min_of(settings.reports / 16 + 1, 32U); }
 
  private:
   ReadInfo describe_length(u32 length) const;

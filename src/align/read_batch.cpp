@@ -58,7 +58,7 @@ std::string unequal_lengths(const Read& read) {
                      read.qualities.size());
 }
 
-void ReadBatch::encode(const AlignPolicy& policy, ThreadPool& pool) {
+void ReadBatch::encode(const Policy& policy, ThreadPool& pool) {
   infos.resize(reads.size());
   constexpr size_t grain = 2048;
   const auto padded_length = [&](size_t r) {

@@ -41,6 +41,13 @@ inline std::string_view without_slash_number(std::string_view name) {
       name.size() >= 2 && name[name.size() - 2] == '/' && name.back() >= '1' && name.back() <= '3';
   return name.substr(0, name.size() - (has_number ? 2 : 0));
 }
+/// Returns a read's name as bwa takes it: the header's first word, less a final slash and digit.
+inline std::string_view mem_name_in(std::string_view header) {
+  const std::string_view name = name_in(header);
+  const bool has_number =
+      name.size() > 2 && name[name.size() - 2] == '/' && name.back() >= '0' && name.back() <= '9';
+  return name.substr(0, name.size() - (has_number ? 2 : 0));
+}
 inline bool has_dot_number(std::string_view name) {
   return name.ends_with(".1") || name.ends_with(".2");
 }
@@ -54,7 +61,7 @@ struct ReadBatch {
   enum class Kind { fastq, fasta, line };
 
   /// Sets `infos` and `bases` from the reads, which must have been cleaned.
-  void encode(const AlignPolicy& policy, ThreadPool& pool);
+  void encode(const Policy& policy, ThreadPool& pool);
   ReadsRequest request_from(size_t first) const {
     return {{infos.data() + first, infos.size() - first},
             {bases.as<const ReadBase>().data(), bases.size()},

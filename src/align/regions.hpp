@@ -97,7 +97,7 @@ struct StartRegions : RegionStage {
                  reference.record_at(text_anchor),
                  static_cast<u16>(read_anchor),
                  candidate.hit.is_reverse(),
-                 0,
+                 false,
                  {}},
                 static_cast<u32>(read),
                 0,

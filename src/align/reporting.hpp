@@ -191,7 +191,8 @@ struct TraceNeeds {
 struct TraceStage : ReportStage {
   /// Returns an upper bound on what the gaps of an extension cost.
   WW_INLINE i64 loss_of(const Extension& end) const {
-    return i64{settings.scoring.match} * end.rows - end.score;
+    const Scoring& scoring = settings.scoring;
+    return i64{scoring.match} * end.rows - end.score + max_of(scoring.clip[0], scoring.clip[1]);
   }
   WW_INLINE u32 most_indels(const Extension& end) const {
     return static_cast<u32>(

@@ -3,7 +3,10 @@
 #pragma once
 
 #include "align/checksums.hpp"
+#include "align/mem_candidates.hpp"
+#include "align/mem_regions.hpp"
 #include "align/near_matches.hpp"
+#include "align/rescue.hpp"
 #include "align/workspace.hpp"
 
 namespace warpwheel::detail {
@@ -40,16 +43,20 @@ class SearchPass {
         reads_(reads),
         shape_(shape),
         counts_(work.template take<u32>(reads.infos.size())),
-        is_crowded_(work.template take<u8>(reads.infos.size())) {}
+        is_crowded_(work.template take<u8>(reads.infos.size())),
+        repeat_shares_(work.template take<u8>(is_mem() ? reads.infos.size() : 0)) {}
 
   /// Adds to the checksums of seeds and hits, unless `sums` is null.
   PairStage run(u64 first_number, StageChecksums* sums) {
     const PairStage found = extend(find_regions(first_number, sums));
-    return shape_.has_pairs ? extend(add_rescues(found)) : found;
+    const bool rescues = !is_mem() || (settings_.mem.rescues && settings_.pairs.most_fragment != 0);
+    return shape_.has_pairs && rescues ? extend(add_rescues(found)) : found;
   }
 
   /// Returns, for each read, whether many candidates looked about as good as its best.
   Span<const u8> crowded_reads() const { return is_crowded_; }
+  /// Returns Standing::repeat_share for each read, under bwa mem's policy.
+  Span<const u8> repeat_shares() const { return repeat_shares_; }
 
   /// Keeps the valid, distinct regions, all of which must have been validated. The call invalidates
   /// the result of any earlier call.
@@ -71,6 +78,7 @@ class SearchPass {
   static constexpr u32 copiers = Backend::lanes_per_copy;
 
   bool is_deep() const { return settings_.effort.is_deep; }
+  bool is_mem() const { return settings_.mem.is_on; }
 
   template <class T, class Count>
   Lists<T> make_lists(size_t owners, const Count& count) {
@@ -107,6 +115,7 @@ class SearchPass {
     work_.each(candidates.items.size(), Prefilter{reads_, reference_, candidates.items});
     const Presorted by_filter_score = work_.presort(
         longest, count, candidates.items, CandidatesOf{candidates}, HasHigherFilterScore{reads_});
+    if (is_mem()) return start_prospects(seeds, candidates, by_filter_score);
     const ChooseCandidates choose{reads_,     reference_,      settings_.scoring, effort,
                                   candidates, by_filter_score, is_crowded_};
     const RegionStage regions{reads_, reference_, settings_, make_lists<Region>(count, choose)};
@@ -114,17 +123,38 @@ class SearchPass {
     return regions;
   }
 
+  RegionStage start_prospects(const SeedStage& seeds, const Lists<Candidate>& candidates,
+                              const Presorted& presorted) {
+    const size_t count = reads_.infos.size();
+    const size_t total = candidates.items.size();
+    work_.each(count, RankCandidates{seeds, candidates, presorted, settings_.mem.repeat_copies,
+                                     is_crowded_, repeat_shares_});
+    const ProspectStage stage{reads_, reference_, settings_, candidates,
+                              work_.template take<Prospect>(total)};
+    work_.each(total, MeasureCandidates{stage});
+    const Lists<Region> regions = make_lists<Region>(count, ChooseProspects{stage});
+    work_.each(total, StartProspects{stage, regions});
+    return {reads_, reference_, settings_, regions};
+  }
+
   PairStage extend(const RegionStage& stage) {
     const size_t count = stage.regions.items.size();
     const WorkList opened = work_.make_work_list(count);
-    work_.each(count, ExtendUngapped{stage, opened});
+    is_mem() ? work_.each(count, ClipUngapped{{stage}, opened})
+             : work_.each(count, ExtendUngapped{stage, opened});
     const Span<const u32> open = work_.close(opened);
     const WorkList found_poor = work_.make_work_list(open.size());
-    work_.each(open.size(), ExtendNarrowly{stage, open, found_poor});
+    if (is_mem()) {
+      work_.each(open.size(), ClipNarrowly{{stage}, open});
+      work_.each(open.size(), FindFarDiagonals{{stage}, open, found_poor});
+    } else {
+      work_.each(open.size(), ExtendNarrowly{stage, open, found_poor});
+    }
     const Span<const u32> poor = work_.close(found_poor);
     const BandWorkers workers =
         work_.make_workers(poor.size(), shape_.longest_read, shape_.longest_gap, false);
-    work_.each(workers.count, ExtendWidely{stage, poor, workers});
+    is_mem() ? work_.each(workers.count, ClipWidely{{stage}, poor, workers})
+             : work_.each(workers.count, ExtendWidely{stage, poor, workers});
     work_.each(count, ValidateRegions{stage});
     return deduplicate(stage, is_deep());
   }
@@ -132,9 +162,9 @@ class SearchPass {
   RegionStage add_rescues(const PairStage& stage) {
     const size_t count = reads_.infos.size();
     const RegionStage next{reads_, reference_, settings_,
-                           make_lists<Region>(count, CountWithRescues{stage})};
+                           make_lists<Region>(count, CountWithRescues{{stage}})};
     const WorkList list = work_.make_work_list(next.regions.items.size());
-    work_.each(count, ListWithRescues{stage, next.regions, list});
+    work_.each(count, ListWithRescues{{stage}, next.regions, list});
     const Span<const u32> rescues = work_.close(list);
     work_.each(rescues.size(), RescueMates{next, rescues});
     return next;
@@ -148,6 +178,7 @@ class SearchPass {
   BatchShape shape_;
   Span<u32> counts_;
   Span<u8> is_crowded_;
+  Span<u8> repeat_shares_;
 };
 
 }  // namespace warpwheel::detail

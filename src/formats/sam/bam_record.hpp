@@ -51,7 +51,7 @@ inline Bin bin_of(u64 begin, u64 end, unsigned depth) {
       level};
 }
 
-/// @throw InvalidData if a sequence is too long for BAM's positions
+/// @throw InvalidData if a sequence is too long for BAM's positions, or the header lists others
 void require_fit_for_bam(const SamHeader& header);
 std::string bam_header(const SamHeader& header, std::string_view text);
 

@@ -95,7 +95,8 @@ void spell_number(char type, std::string_view& bytes, TextBuffer& text) {
 void add_bam_tags(std::span<const SamTag> tags, TextBuffer& bytes) {
   for (const SamTag& tag : tags) {
     if (tag.type != 'i') {
-      bytes.add(tag.name[0], tag.name[1], tag.type, tag.text, '\0');
+      bytes.add(tag.name[0], tag.name[1], tag.type);
+      tag.type == 'f' ? void(add_parsed(tag.text, float{}, bytes)) : bytes.add(tag.text, '\0');
       continue;
     }
     const bool is_negative = tag.number < 0;

@@ -26,7 +26,7 @@ T take_raw(std::string_view& bytes) {
   return value;
 }
 
-/// Adds tags of the types i and Z. A number gets the smallest type that holds it.
+/// Adds tags of the types i, f and Z. A number gets the smallest type that holds it.
 void add_bam_tags(std::span<const SamTag> tags, TextBuffer& bytes);
 /// Adds the tags that a read's comment spells out. Returns false if it is anything else.
 bool add_comment_as_bam_tags(std::string_view comment, TextBuffer& bytes);

@@ -16,17 +16,22 @@ void Edits::add_operation(size_t length, char letter) {
   cigar.push_back(length << 4 | (found - SamRecord::cigar_letters.begin()));
 }
 
-void Edits::slide_gaps_left(std::string_view letters, u32 first) {
+void Edits::slide_gaps_left(std::string_view letters, u32 first, bool passes_mismatches) {
   // A base of the read faces the reference's at its offset plus `diagonal_offset`.
   i64 diagonal_offset = -i64{first};
   u32 earliest = first + 1;
   for (Indel& indel : indels_) {
     const u32 inserted = max_of(-indel.length, 0);
     const u32 deleted = max_of(indel.length, 0);
-    for (u32& at = indel.offset;
-         at > earliest && match(letters[at - 1], reference_[at - 1 + diagonal_offset]) &&
-         match(letters[at - 1 + inserted], reference_[at - 1 + diagonal_offset + deleted]);)
-      --at;
+    i32 added = 0;  // the mismatches that the move adds
+    for (u32 at = indel.offset; at > earliest && added < 3; --at) {
+      const bool matched = match(letters[at - 1], reference_[at - 1 + diagonal_offset]);
+      const bool matches =
+          match(letters[at - 1 + inserted], reference_[at - 1 + diagonal_offset + deleted]);
+      if (!passes_mismatches && !(matched && matches)) break;
+      added += (matched ? 1 : 0) - (matches ? 1 : 0);
+      if (added <= 0) indel.offset = at - 1;
+    }
     diagonal_offset += indel.length;
     earliest = indel.offset + inserted + 1;
   }
@@ -53,7 +58,8 @@ void Edits::compare(std::string_view letters, const char* reference, bool has_ma
 
 void Edits::describe(const AlignmentRecord& report, std::span<const Indel> all_indels,
                      std::string_view letters, const IndexContents& index,
-                     bool has_match_operators) {
+                     Style style) {
+  const bool has_match_operators = style == Style::match_operators;
   const Alignment& alignment = report.alignment;
   reference_.resize(alignment.end() - alignment.begin());
   reference_ns = index.unpack(alignment.begin(), reference_);
@@ -63,7 +69,7 @@ void Edits::describe(const AlignmentRecord& report, std::span<const Indel> all_i
       std::ranges::copy(all_indels.subspan(report.first_indel[d], report.indels[d]),
                         std::back_inserter(indels_));
   }
-  slide_gaps_left(letters, alignment.read_begin());
+  slide_gaps_left(letters, alignment.read_begin(), style == Style::leftmost_gaps);
   cigar.clear();
   md.clear();
   mismatches = gapped_bases = unbroken_ = 0;

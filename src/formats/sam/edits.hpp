@@ -12,9 +12,13 @@ namespace warpwheel::detail {
 /// An Edits object reuses its buffers from one alignment to the next.
 class Edits {
  public:
+  /// Gaps always move left across matches. `leftmost_gaps` also moves them across mismatches, as
+  /// long as that adds none.
+  enum class Style { plain, match_operators, leftmost_gaps };
+
   /// `letters` is the whole read on the reference's strand, of A, C, G, T and N.
   void describe(const AlignmentRecord& report, std::span<const Indel> all_indels,
-                std::string_view letters, const IndexContents& index, bool has_match_operators);
+                std::string_view letters, const IndexContents& index, Style style);
 
   std::vector<u32> cigar;  // as in SamRecord
   TextBuffer md;
@@ -25,7 +29,7 @@ class Edits {
 
  private:
   void add_operation(size_t length, char letter);
-  void slide_gaps_left(std::string_view letters, u32 first);
+  void slide_gaps_left(std::string_view letters, u32 first, bool passes_mismatches);
   /// Compares an ungapped stretch of the read with the reference bases that face it.
   void compare(std::string_view letters, const char* reference, bool has_match_operators);
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <list>
 
-#include "fm/index_contents.hpp"
+#include "align/aligner.hpp"
 #include "warpwheel/align.hpp"
 
 namespace warpwheel::detail {
@@ -15,16 +15,20 @@ class SamHeader {
     std::string_view name;
     u64 start;  // the position in the index's text
     u64 length;
+    bool is_alt;
   };
 
   /// The arguments must outlive the SamHeader. @throw InvalidData if a name is repeated
-  SamHeader(const IndexContents& index, const SamOptions& options);
+  SamHeader(const IndexContents& index, const SamOptions& options, const MemRules& mem = {});
 
   /// @throw InvalidArgument
   static void require_valid(const SamOptions& options);
 
   /// `digests` is empty, or holds the M5 of each @SQ line. An empty string leaves that M5 out.
   std::string text(bool is_sorted = false, std::span<const std::string> digests = {}) const;
+
+  /// Returns false if the options' own @SQ lines differ from `sequences` in a name or a length.
+  bool lists_own_sequences() const;
 
   /// SAM has no sequence of length 0, so these are the index's records that have letters.
   std::span<const Sequence> sequences() const { return sequences_; }
@@ -36,6 +40,7 @@ class SamHeader {
 
  private:
   const SamOptions& options_;
+  bool is_mem_;
   std::vector<Sequence> sequences_;
   std::vector<u32> numbers_;           // for each record, its place among `sequences_`
   std::list<std::string> made_names_;  // for records without a name

@@ -20,6 +20,7 @@ namespace warpwheel::detail {
   mate.sequence >= 0 && mate.sequence == record.place.sequence ? add("\t=") : add('\t', mate.name);
   add('\t', mate.position, '\t', record.template_length, '\t');
   record.letters.empty() ? add("*\t*") : add(record.letters, '\t', record.qualities);
+  if (!record.letters.empty() && record.qualities.empty()) add('*');
   for (const SamTag& tag : record.tags) {
     add('\t', std::string_view(tag.name.data(), 2), ':', tag.type, ':');
     tag.type == 'i' ? add(tag.number) : add(tag.text);

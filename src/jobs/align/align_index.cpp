@@ -29,11 +29,20 @@ bool names_sequences(const std::string& name) {
   return kind_of(InputFile(name).peek(sniffed_bytes)) != FileKind::native_index;
 }
 
+std::string find_alt_file(const std::string& name) {
+  const std::string prefix = name.substr(0, name.size() - (name.ends_with(".wwi") ? 4 : 0));
+  for (const char* const ending : {".64.alt", ".alt"}) {
+    if (is_file(prefix + ending)) return prefix + ending;
+  }
+  return {};
+}
+
 }  // namespace
 
 IndexSource::IndexSource(const std::string& name) : name_(name) {
   const auto names_an_index = [&] { return is_file(name_) || has_index_under(name_); };
   const char* const folder = std::getenv("BOWTIE2_INDEXES");
+  if (!names_an_index() && has_index_under(name + ".64")) name_ += ".64";
   if (!names_an_index() && folder != nullptr) name_ = std::string(folder) + '/' + name;
   if (!names_an_index())
     throw FileError(
@@ -42,8 +51,10 @@ IndexSource::IndexSource(const std::string& name) : name_(name) {
   if (const auto peer = is_file(name_) ? PeerIndex::named_by(name_) : std::nullopt) {
     name_ = peer->prefix;
     peers_ = {*peer};
+    alt_path_ = find_alt_file(name_);
     return;
   }
+  alt_path_ = find_alt_file(name_);
   is_sequences_ = names_sequences(name_);
   peers_ = PeerIndex::all_under(name_);
   // A user who names a FASTA file may mean bowtie2's index of that prefix, but hardly bwa's.
@@ -61,6 +72,7 @@ IndexSource::IndexSource(const std::string& name) : name_(name) {
 std::vector<std::string> IndexSource::paths() const {
   std::vector<std::string> all = native_paths_;
   all.push_back(name_);
+  if (!alt_path_.empty()) all.push_back(alt_path_);
   for (const PeerIndex& peer : peers_) {
     if (peer.format == PeerIndex::Format::bwa) {
       std::ranges::copy(peer.paths(), std::back_inserter(all));
@@ -70,6 +82,23 @@ std::vector<std::string> IndexSource::paths() const {
       all.push_back(name_ + part + (peer.format == PeerIndex::Format::bowtie2 ? ".bt2" : ".bt2l"));
   }
   return all;
+}
+
+std::vector<std::string> IndexSource::alt_contigs() const {
+  std::vector<std::string> names;
+  if (alt_path_.empty()) return names;
+  InputFile file(alt_path_);
+  for (std::string_view text = without_byte_order_mark(as_text(file.take(SIZE_MAX))); !text.empty();) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    if (!line.starts_with('@') && !name_in(line).empty()) names.emplace_back(name_in(line));
+  }
+  return names;
+}
+
+std::optional<Sequences> IndexSource::bwa_reference(ThreadPool& pool) const {
+  const auto peer = std::ranges::find(peers_, PeerIndex::Format::bwa, &PeerIndex::format);
+  return peer == peers_.end() ? std::nullopt : std::optional(peer->read_reference(pool));
 }
 
 Index IndexSource::open(const Options& options, ThreadPool& pool,

@@ -20,6 +20,11 @@ class IndexSource {
   /// reference. `see_letters` is shown the reference, if that was read from files that keep every
   /// letter. @throw InvalidData if other indexes under the name hold different references
   Index open(const Options& options, ThreadPool& pool, const SeeLetters& see_letters) const;
+  /// Returns the names in the first column of PREFIX.alt, if there is such a file. @throw FileError
+  std::vector<std::string> alt_contigs() const;
+  /// Reads the reference from bwa's files, for the comments that a native index lacks. Returns
+  /// nothing if there are no such files.
+  std::optional<Sequences> bwa_reference(ThreadPool& pool) const;
 
  private:
   Index open_sequences(const Options& options, ThreadPool& pool,
@@ -28,6 +33,7 @@ class IndexSource {
   Index build(const Sequences& sequences, const Options& options) const;
 
   std::string name_;
+  std::string alt_path_;  // empty if there is none
   bool is_sequences_ = false;
   std::vector<PeerIndex> peers_;
   std::vector<std::string> native_paths_;  // the paths of native indexes under the name

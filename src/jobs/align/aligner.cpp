@@ -4,7 +4,7 @@
 #include "formats/sam/record_builder.hpp"
 #include "formats/sam/sam_line.hpp"
 #include "host/resources.hpp"
-#include "jobs/align/batch_aligner.hpp"
+#include "jobs/align/insert_survey.hpp"
 #include "jobs/align/read_input.hpp"
 #include "warpwheel/index.hpp"
 
@@ -12,13 +12,27 @@ namespace warpwheel {
 
 using namespace detail;
 
+namespace {
+
+std::unique_ptr<Policy> policy_for(const IndexContents& index, const AlignOptions& aligning) {
+  std::unique_ptr<Policy> policy = make_policy(aligning);
+  if (auto* const mem = dynamic_cast<MemPolicy*>(policy.get())) {
+    if (mem->options().reference_comments)
+      throw InvalidArgument("an Index has no comments for MemOptions::reference_comments");
+    mem->find_alt_contigs(index);
+  }
+  return policy;
+}
+
+}  // namespace
+
 struct Aligner::State {
   State(const IndexContents& contents, const AlignOptions& aligning, SamOptions format,
         Options given)
       : index(contents),
-        policy(aligning),
+        policy(policy_for(contents, aligning)),
         sam_options(std::move(format)),
-        builder(index, policy, sam_options),
+        builder(index, *policy, sam_options),
         options(std::move(given)),
         pool(thread_count(options.threads)),
         clock(stats, options) {
@@ -31,21 +45,21 @@ struct Aligner::State {
   void align(std::span<const SequencingRead> reads, std::span<const SequencingRead> mates,
              const ConsumePart& consume);
 
-  void align(const std::shared_ptr<ReadBatch>& batch, u64 bases, const ConsumePart& consume) {
-    batch->encode(policy, pool);
+  void align(const std::shared_ptr<ReadBatch>& batch, u64 bases, InsertSurvey& survey, const ConsumePart& consume) {
+    batch->encode(*policy, pool);
     // As the work adds up, an automatic choice may move to a GPU.
     bases_so_far += bases;
     if (!device || (bases_so_far > 4 * bases_planned && bases_planned < bases_per_batch(options))) {
       if (device) device->finish(consume);
       device.reset();
-      device.emplace(index, bases_so_far * policy.work_per_base(), options, stats, clock);
+      device.emplace(index, bases_so_far * policy->work_per_base(), options, stats, clock);
       bases_planned = bases_so_far;
     }
-    device->add(batch, policy.settings, consume);
+    survey.add(batch, *device, consume);
   }
 
   const IndexContents& index;
-  AlignPolicy policy;
+  std::unique_ptr<Policy> policy;
   SamOptions sam_options;
   RecordBuilder builder;
   Options options;
@@ -118,6 +132,7 @@ void Aligner::State::align(std::span<const SequencingRead> reads,
   if (device) device->abandon();
   const ReadCleaner cleaner({});
   std::optional<MateNames> names;
+  InsertSurvey survey(*policy, pool);
   const u64 most_bases = bases_per_batch(options);
   for (size_t next = 0; next < reads.size();) {
     const auto batch = std::make_shared<ReadBatch>();
@@ -127,15 +142,15 @@ void Aligner::State::align(std::span<const SequencingRead> reads,
       add_cleaned(read, cleaner, *batch);
       if (!mates.empty()) {
         const Read mate = read_of(mates[next], next, Role::second_mate);
-        if (!names) names.emplace(read, mate);
+        if (!names) names.emplace(read, mate, policy->settings.mem.is_on);
         refuse_if(names->check(read, mate), mate);
         add_cleaned(mate, cleaner, *batch);
       }
       bases += 16 + reads[next].letters.size() + (mates.empty() ? 0 : mates[next].letters.size());
     }
-    align(batch, bases, consume);
+    align(batch, bases, survey, consume);
   }
-  if (device) device->finish(consume);
+  if (device) survey.finish(*device, consume);
   clock.stop();
 }
 

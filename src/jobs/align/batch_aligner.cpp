@@ -102,6 +102,14 @@ std::vector<AlignedPart> BatchAligner::finish_oldest(const Consume& consume) {
   return parts;
 }
 
+void BatchAligner::align_aside(std::shared_ptr<const ReadBatch> batch,
+                               const AlignSettings& settings, const Consume& consume) {
+  const u64 counted = stats_.length;
+  add(std::move(batch), settings, consume);
+  finish(consume);
+  stats_.length = counted;
+}
+
 std::vector<BatchDeflater*> BatchAligner::deflaters() {
   std::vector<BatchDeflater*> found;
   for (std::optional<Placement>* const placement : {&placement_, &second_placement_}) {

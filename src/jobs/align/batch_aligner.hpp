@@ -34,6 +34,9 @@ class BatchAligner {
            const Consume& consume);
   /// Finishes all batches.
   void finish(const Consume& consume);
+  /// Aligns a batch at once, and leaves it out of the stats. All other batches must be finished.
+  void align_aside(std::shared_ptr<const ReadBatch> batch, const AlignSettings& settings,
+                   const Consume& consume);
   /// Returns the deflaters of the engines that have the storage to outrun the host.
   std::vector<BatchDeflater*> deflaters();
   /// Drops the batches that an exception has left unfinished.

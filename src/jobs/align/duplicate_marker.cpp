@@ -154,7 +154,7 @@ void DuplicateMarker::note(const SamRecord& record, const AlignedPart& part, siz
                            ItemList& notes, DuplicateMetrics& counts) {
   const auto has = [&](SamRecord::Flag flag) { return (record.flags & flag) != 0; };
   if (has(SamRecord::unaligned)) return void(++counts.unaligned);
-  if (has(SamRecord::secondary)) return void(++counts.secondary);
+  if (has(SamRecord::secondary) || has(SamRecord::supplementary)) return void(++counts.secondary);
   const bool is_pair = has(SamRecord::paired) && !has(SamRecord::mate_unaligned);
   if (is_pair && has(SamRecord::second_mate)) return;
   const AlignedRead own(part, read);

@@ -104,6 +104,13 @@ std::string MateNames::check(const Read& first, const Read& second) const {
   const auto stem = [](const Read& read) {
     return without_slash_number(read.header.substr(0, read.header.find(' ')));
   };
+  if (must_agree_) {
+    const std::string_view own = mem_name_in(first.header);
+    const std::string_view other = mem_name_in(second.header);
+    if (own == other || differ_in_dot_number(own, other)) return {};
+    return fmt::format("its mate is named {}, and mates must have one name",
+                       printable(own.substr(0, 60)));
+  }
   if (usual_ == Agreement::none || stem(first) == stem(second)) return {};
   const Agreement found = compare(first, second);
   if (found != Agreement::none) return {};

@@ -53,11 +53,12 @@ class Phred64Survey {
   char highest_ = 0;
 };
 
-/// Notices mates that are out of step, if the names of the first pair agree.
+/// Notices mates that are out of step, if the names of the first pair agree. If `must_agree`, as
+/// under bwa mem's policy, it refuses mates of different names in any case.
 class MateNames {
  public:
-  MateNames(const Read& first, const Read& second)
-      : usual_(compare(first, second)), first_mate_name_(name_in(second.header)) {}
+  MateNames(const Read& first, const Read& second, bool must_agree)
+      : must_agree_(must_agree), usual_(compare(first, second)), first_mate_name_(name_in(second.header)) {}
 
   /// Returns the cause for refusing the second mate, or an empty string.
   std::string check(const Read& first, const Read& second) const;
@@ -67,6 +68,7 @@ class MateNames {
 
   static Agreement compare(const Read& first, const Read& second);
 
+  bool must_agree_;
   Agreement usual_;
   std::string first_mate_name_;  // the name of the first pair's second read
 };

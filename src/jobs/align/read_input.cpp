@@ -43,6 +43,11 @@ std::string as_fastq(std::string_view list, const ReadOptions& options) {
   return text;
 }
 
+bool have_one_name(std::string_view header, std::string_view other) {
+  const std::string_view name = mem_name_in(header);
+  return !name.empty() && name == mem_name_in(other);
+}
+
 /// The FASTQ that a function makes piece by piece.
 class DecoderSource final : public ByteSource {
  public:
@@ -112,6 +117,14 @@ class ReadInput::Stream {
     return count -
            (count != 0 && !has_ended_ && reader_->format() == SequenceFormat::fasta ? 1 : 0);
   }
+  /// The number of complete records, less the last if the next to come could be its mate by name.
+  size_t settled_records() const {
+    const size_t count = whole_records();
+    if (has_ended_ || count == 0) return count;
+    size_t first = count - 1;
+    while (first != 0 && have_one_name(pending_.headers[first - 1], pending_.headers[first])) --first;
+    return count - (count - first) % 2;
+  }
   ReadBatch::Kind kind() const {
     return is_lines_                                    ? ReadBatch::Kind::line
            : reader_->format() == SequenceFormat::fasta ? ReadBatch::Kind::fasta
@@ -157,12 +170,19 @@ class ReadInput::Stream {
 };
 
 ReadInput::ReadInput(std::span<const ReadSource> sources, const ReadOptions& options,
-                     bool keeps_originals, ThreadPool& pool)
+                     bool keeps_originals, ThreadPool& pool, bool mate_names_must_agree)
     : sources_(sources),
       options_(options),
       keeps_originals_(keeps_originals),
+      mate_names_must_agree_(mate_names_must_agree),
       pool_(pool),
-      cleaner_(options) {}
+      cleaner_(options) {
+  for (const ReadSource& source : sources) {
+    if (source.pairs_by_name &&
+        (source.mates_path || source.interleaved || source.format != Format::sequences))
+      throw InvalidArgument("pairs_by_name takes one file of FASTQ or FASTA that is not interleaved");
+  }
+}
 
 ReadInput::~ReadInput() = default;
 
@@ -184,7 +204,7 @@ size_t ReadInput::fill(u64 bases) {
     // Taking turns keeps both decompressors busy, and serves a writer that feeds two pipes.
     const size_t behind = streams_.back()->whole_records() < streams_[0]->whole_records() ? 1 : 0;
     Stream& stream = *streams_[behind];
-    const size_t count = stream.whole_records() / together * together;
+    const size_t count = source_->pairs_by_name ? stream.settled_records() : stream.whole_records() / together * together;
     if (count != 0 && (stream.has_ended() || stream.bases() * streams_.size() >= bases))
       return count;
     if (!stream.has_ended()) {
@@ -229,6 +249,20 @@ void ReadInput::list_records(ReadBatch& batch, size_t count) const {
       }
     }
   });
+}
+
+void ReadInput::pair_by_name(ReadBatch& batch) const {
+  const std::span<Read> reads = batch.reads;
+  for_ranges(pool_, reads.size(), 4096, [&](size_t begin, size_t end) {
+    for (size_t i = max_of<size_t>(begin, 1); i < end; ++i) {
+      if (have_one_name(reads[i - 1].header, reads[i].header)) reads[i].role = Role::second_mate;
+    }
+  });
+  for (size_t i = 1; i < reads.size(); ++i) {
+    if (reads[i - 1].role != Role::single) reads[i].role = Role::single;
+    if (reads[i].role == Role::second_mate) reads[i - 1].role = Role::first_mate;
+    reads[i].number = reads[i - 1].number + (reads[i].role == Role::second_mate ? 0 : 1);
+  }
 }
 
 void ReadInput::list_tabs(ReadBatch& batch, size_t count) const {
@@ -294,7 +328,7 @@ void ReadInput::inspect_first_reads(const ReadBatch& batch) {
     stream_of(batch.reads[i]).survey.add(batch.reads[i]);
   if (!is_surveying()) refuse_phred64();
   const bool has_pairs = source_->mates_path || source_->interleaved;
-  if (has_pairs && !mate_names_) mate_names_.emplace(batch.reads[0], batch.reads[1]);
+  if (has_pairs && !mate_names_) mate_names_.emplace(batch.reads[0], batch.reads[1], mate_names_must_agree_);
 }
 
 std::string ReadInput::clean(std::span<Read> reads, size_t i, KeptTexts& kept) const {
@@ -341,6 +375,7 @@ std::shared_ptr<ReadBatch> ReadInput::take_batch(size_t count) {
   batch->kinds = {streams_[0]->kind(), streams_.back()->kind()};
   source_->format == Format::tab5 || source_->format == Format::tab6 ? list_tabs(*batch, count)
                                                                      : list_records(*batch, count);
+  if (source_->pairs_by_name) pair_by_name(*batch);
   inspect_first_reads(*batch);
   select(*batch);
   clean(*batch);

@@ -13,8 +13,9 @@ namespace warpwheel::detail {
 class ReadInput {
  public:
   /// `sources` and `options` must outlive the ReadInput. Files are opened when their turn comes.
+  /// @throw InvalidArgument
   ReadInput(std::span<const ReadSource> sources, const ReadOptions& options, bool keeps_originals,
-            ThreadPool& pool);
+            ThreadPool& pool, bool mate_names_must_agree = false);
   ~ReadInput();
 
   /// Returns a batch of about `bases` bases, not yet encoded, or null if no reads are left. @throw
@@ -29,6 +30,7 @@ class ReadInput {
   size_t fill(u64 bases);
   std::shared_ptr<ReadBatch> take_batch(size_t count);
   void list_records(ReadBatch& batch, size_t count) const;
+  void pair_by_name(ReadBatch& batch) const;
   void list_tabs(ReadBatch& batch, size_t count) const;
   /// Lets the surveys and the check of names see the source's first reads.
   void inspect_first_reads(const ReadBatch& batch);
@@ -43,6 +45,7 @@ class ReadInput {
   std::span<const ReadSource> sources_;
   const ReadOptions& options_;
   bool keeps_originals_;
+  bool mate_names_must_agree_;
   ThreadPool& pool_;
   const ReadSource* source_ = nullptr;
   std::vector<std::unique_ptr<Stream>> streams_;

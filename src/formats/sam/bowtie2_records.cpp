@@ -1,11 +1,9 @@
-#include "formats/sam/record_builder.hpp"
-
+// Makes records with bowtie2's flags and tags.
 #include <algorithm>
 
-#include "backend/host_loops.hpp"
 #include "formats/sam/edits.hpp"
-#include "io/input/byte_source.hpp"
-#include "text/byte_lanes.hpp"
+#include "formats/sam/read_fields.hpp"
+#include "formats/sam/record_builder.hpp"
 
 namespace warpwheel::detail {
 namespace {
@@ -14,30 +12,21 @@ using enum SamRecord::Flag;
 
 constexpr u32 unknown_quality = 255;
 
-u32 flag_if(bool holds, SamRecord::Flag flag) { return holds ? u32{flag} : 0; }
-
 /// Returns whether a comment starts like XY:i:1. Any other comment becomes the value of a tag.
 bool starts_with_tag(std::string_view comment) {
   return comment.size() > 4 && comment[2] == ':' && comment[4] == ':' &&
          std::string_view("AifZHB").find(comment[3]) != std::string_view::npos;
 }
 
-/// Returns the letters of ReadBases.
-ByteLanes letters_of(ByteLanes bytes) {
-  const ByteLanes code = bytes & 3;
-  const ByteLanes known = code < 2 ? 'A' + code + code : code == 2 ? lanes_of('G') : lanes_of('T');
-  return bytes < ReadBase::unknown ? known : lanes_of('N');
-}
-
 }  // namespace
 
-class RecordBuilder::Piece {
+class RecordBuilder::Bowtie2Piece {
  public:
-  Piece(const RecordBuilder& builder, const AlignedPart& part, size_t begin, size_t end,
+  Bowtie2Piece(const RecordBuilder& builder, const AlignedPart& part, size_t begin, size_t end,
         const Consume& consume)
       : header_(builder.header_),
         index_(builder.index_),
-        policy_(builder.policy_),
+        policy_(static_cast<const AlignPolicy&>(builder.policy_)),
         options_(builder.options_),
         part_(part),
         begin_(begin),
@@ -64,28 +53,10 @@ class RecordBuilder::Piece {
     add_own_reports(other, report(leader, 0));
   }
 
-  WW_INLINE void prefetch_read(size_t i) const {
-    if (i + reads_ahead >= part_.size()) return;
-    prefetch(&part_.read(i + reads_ahead));
-    prefetch(&part_.result(i + reads_ahead));
-    prefetch(part_.aligned->reports.data() +
-             min_of<size_t>(result(i).first_report + reads_ahead, part_.aligned->reports.size()));
-    prefetch_text(part_.read(i).header);
-    prefetch_text(part_.read(i).qualities);
-    prefetch_text(as_text(encoded_bases(i)));
-    if (const AlignmentRecord* const first = report(i, 0)) {
-      prefetch(&index_.bases[first->alignment.begin() / 32]);
-      prefetch(&index_.bases[first->alignment.end() / 32]);
-    }
-  }
-
  private:
   const ReadResult& result(size_t i) const { return part_.result(i); }
   const AlignmentRecord* report(size_t i, u32 k) const {
     return k < result(i).reports ? &part_.aligned->reports[result(i).first_report + k] : nullptr;
-  }
-  std::span<const u8> encoded_bases(size_t i) const {
-    return part_.batch->bases.bytes().subspan(part_.info(i).first_base, part_.info(i).length);
   }
   size_t mate_of(size_t i) const { return part_.read(i).role == Role::first_mate ? i + 1 : i - 1; }
   SamPlace place_of(const AlignmentRecord* report) const {
@@ -103,13 +74,13 @@ class RecordBuilder::Piece {
     if (slot < begin_ || slot >= end_ || (own == nullptr && !options_.unaligned)) return;
     const Read& read = part_.read(i);
     const bool is_reverse = own != nullptr && own->alignment.is_reverse;
-    orient_letters(i, is_reverse);
+    orient_letters(part_, i, is_reverse, letters_);
     SamRecord record;
     record.name = record_name(i);
     record.flags = flags_of(i, own, mate) | flag_if(k != 0, secondary);
     record.place = place_of(own != nullptr ? own : mate);
     if (own != nullptr) {
-      edits_.describe(*own, part_.aligned->indels, letters_, index_, options_.match_operators);
+      edits_.describe(*own, part_.aligned->indels, letters_, index_, options_.match_operators ? Edits::Style::match_operators : Edits::Style::plain);
       record.mapping_quality = k != 0 ? unknown_quality : quality_of(i, *own, mate);
       record.cigar = edits_.cigar;
     }
@@ -120,27 +91,11 @@ class RecordBuilder::Piece {
     }
     if (k == 0 || options_.secondary_sequences) {
       record.letters = letters_;
-      record.qualities = oriented_qualities(read, is_reverse);
+      record.qualities = read.qualities.empty() ? qualities_.assign(letters_.size(), 'I') : oriented_qualities(read, is_reverse, qualities_);
     }
     record.tags = tags_of(i, own, mate);
     if (options_.appends_comments) record.comment = comment_of(read);
     consume_(record, i);
-  }
-
-  void orient_letters(size_t i, bool is_reverse) {
-    const std::span<const u8> bytes = encoded_bases(i);
-    letters_.resize(bytes.size());
-    const u8 complement = is_reverse ? 3 : 0;
-    map_lanes(as_text(bytes), is_reverse, letters_.data(),
-              [=](ByteLanes lanes) { return letters_of(lanes ^ complement); });
-  }
-
-  std::string_view oriented_qualities(const Read& read, bool is_reverse) {
-    if (read.qualities.empty()) return qualities_.assign(letters_.size(), 'I');
-    if (!is_reverse) return read.qualities;
-    qualities_.resize(read.qualities.size());
-    map_lanes(read.qualities, true, qualities_.data(), std::identity());
-    return qualities_;
   }
 
   std::string_view name_of(const Read& read) const {
@@ -148,7 +103,6 @@ class RecordBuilder::Piece {
   }
 
   std::string_view record_name(size_t i) {
-    constexpr size_t longest = 254;
     const Read& read = part_.read(i);
     std::string_view name = name_of(read);
     if (read.role != Role::single) {
@@ -156,13 +110,7 @@ class RecordBuilder::Piece {
           has_dot_number(name) && differ_in_dot_number(name, name_of(part_.read(mate_of(i))));
       name = is_numbered ? name.substr(0, name.size() - 2) : without_slash_number(name);
     }
-    name = name.substr(0, longest);
-    if (name.empty()) return name_ = std::to_string(read.number);
-    if (name[0] != '@' && !options_.whole_names) return name;
-    name_ = name;
-    if (name[0] == '@') name_[0] = '_';  // the line would read as a header
-    for (char& c : name_) c = static_cast<char>(max_of<u8>(c, ' '));
-    return name_;
+    return valid_name(name, read, options_.whole_names, name_);
   }
 
   u32 flags_of(size_t i, const AlignmentRecord* own, const AlignmentRecord* mate) const {
@@ -263,14 +211,14 @@ class RecordBuilder::Piece {
   std::array<SamTag, 12> tags_{};
 };
 
-void RecordBuilder::build(const AlignedPart& part, size_t begin, size_t end,
+void RecordBuilder::build_as_bowtie2(const AlignedPart& part, size_t begin, size_t end,
                           const Consume& consume) const {
   run_tuned([&] {
-    Piece piece(*this, part, begin, end, consume);
+    Bowtie2Piece piece(*this, part, begin, end, consume);
     size_t i = last_where(part.size(), [&](size_t read) { return part.first_slot(read) <= begin; });
     if (part.read(i).role == Role::second_mate) --i;
     for (; i < part.size() && part.first_slot(i) < end; ++i) {
-      piece.prefetch_read(i + reads_ahead);
+      prefetch_read(part, i + reads_ahead, index_);
       if (part.read(i).role == Role::single) piece.add_single(i);
       if (part.read(i).role == Role::first_mate) piece.add_pair(i);
     }
