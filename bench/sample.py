@@ -128,7 +128,9 @@ def write_reads(
         while number < pairs:
             haplotype = rng.choice(sample)
             is_short = rng.random() < SHORT_FRAGMENTS
-            size = rng.randint(40, length) if is_short else max(40, int(rng.gauss(2.7 * length, 70)))
+            size = (
+                rng.randint(40, length) if is_short else max(40, int(rng.gauss(2.7 * length, 70)))
+            )
             begin = rng.randrange(len(haplotype.bases) - size)
             fragment = haplotype.bases[begin : begin + size]
             if not set(fragment) <= set("ACGT"):
@@ -177,7 +179,9 @@ def main() -> None:
     ):
         parser.error("the region needs 10,000 bases for each large variant")
     variants = choose_variants(rng, reference, span, given.large)
-    sample = [Haplotype(reference, span, [v for v in variants if h in v.haplotypes]) for h in (0, 1)]
+    sample = [
+        Haplotype(reference, span, [v for v in variants if h in v.haplotypes]) for h in (0, 1)
+    ]
     write_truth(given.prefix, contig, reference, variants)
     write_reads(rng, given.prefix, contig, sample, given.depth, given.read_length)
 

@@ -42,7 +42,8 @@ def exact_breakpoints(reference: Path, prefix: str, bam: Path) -> int:
     return sum(
         any(
             (contig, kind) == (call[0], call[3])
-            and max(abs(int(begin) - int(call[1])), abs(int(end) - int(call[2]))) <= int(call[4]) + 2
+            and max(abs(int(begin) - int(call[1])), abs(int(end) - int(call[2])))
+            <= int(call[4]) + 2
             for call in calls
         )
         for contig, begin, end, kind in map(

@@ -8,7 +8,7 @@ program_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev libxxhash-dev li
 # shellcheck disable=SC2034
 test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3-dev python3-venv zstd
   bwa bowtie2 mummer samtools bcftools bowtie2-examples libopenmpi-dev openmpi-bin zlib1g-dev
-  picard-tools)
+  picard-tools delly)
 python=$root/build/python/bin/python
 # shellcheck disable=SC2034
 python_test_packages=(nanobind numpy snakemake multiqc==1.19 setuptools==75.1.0)

@@ -1,6 +1,8 @@
 // The stages of alignment on each back end, traced by their checksums.
 #include <tuple>
 
+#include "align/insert_sizes.hpp"
+#include "align/mem_policy.hpp"
 #include "align/read_batch.hpp"
 #include "support/engines.hpp"
 #include "warpwheel/index.hpp"
@@ -36,6 +38,15 @@ class Sample {
       letters_.push_back(changed(source.substr(starts.back(), length), 60));
       letters_.push_back(
           changed(turned(source.substr(starts.back() + 200, length)), p % 7 == 0 ? 12 : 60));
+    }
+  }
+
+  /// Splits some second mates between two places, and gives others a long gap.
+  void rearrange_some() {
+    for (size_t p = 0; p < starts.size(); p += 3) {
+      const size_t second_half = p % 4 == 0 ? random_() % 18000 : starts[p] + 250 + random_() % 80;
+      letters_[2 * p + 1] =
+          turned(unique.substr(starts[p] + 200, 80) + unique.substr(second_half, 90));
     }
   }
 
@@ -91,6 +102,16 @@ Results align_all(Engine& engine, const Index& index, const ReadBatch& batch,
   return results;
 }
 
+/// Expects the first mate of each pair from the unique record at its origin.
+void expect_in_place(const Results& results, const Sample& sample) {
+  for (size_t p = 0; 2 * p < results.best.size(); p += 2) {
+    const std::optional<Alignment>& best = results.best[2 * p];
+    EXPECT_TRUE(best && !best->is_reverse &&
+                best->begin() - best->read_begin() + 2 - sample.starts[p] <= 4)
+        << p;
+  }
+}
+
 class AlignEngine : public EngineTest {};
 
 TEST_P(AlignEngine, EveryStageIsTheSameInAnyStorage) {
@@ -112,15 +133,37 @@ TEST_P(AlignEngine, EveryStageIsTheSameInAnyStorage) {
     start(0, {}, round % 3 == 0 ? 160 << 10 : 4 << 20);
     const Results ours = align_all(engine(), index, batch, policy.settings);
     EXPECT_EQ(ours.checksums, right.checksums) << round;
-    size_t in_place = 0;
-    for (size_t p = 0; 2 * p < batch.reads.size(); p += 2) {
-      const std::optional<Alignment>& best = ours.best[2 * p];
-      in_place += best && !best->is_reverse &&
-                          best->begin() - best->read_begin() + 2 - sample.starts[p] <= 4
-                      ? 1
-                      : 0;
-    }
-    EXPECT_EQ(in_place, ceil_div<size_t>(batch.reads.size(), 4)) << round;
+    expect_in_place(ours, sample);
+  }
+}
+
+TEST_P(AlignEngine, EveryStageOfMemIsTheSameInAnyStorage) {
+  Random random(1);
+  Sample sample(random, bearable(120) / 2 * 2);
+  sample.rearrange_some();
+  const std::string alt = sample.unique.substr(5000, 3000) + sample.repeats.substr(0, 2000);
+  const Index index =
+      Index::build(std::array{NamedSequence{"u", sample.unique}, NamedSequence{"r", sample.repeats},
+                              NamedSequence{"alt", alt}},
+                   {}, {Device::parse("cpu")});
+  ThreadPool pool(1);
+  for (u32 round = 0; round < 4; ++round) {
+    MemPolicy policy({.scores = {.clip3 = round == 3 ? 100U : 5U},
+                      .reports_all = round == 2,
+                      .five_prime_primary = round == 3,
+                      .insert_sizes = InsertSizes{330, 70},
+                      .alt_contigs = {"alt"}});
+    ASSERT_EQ(policy.find_alt_contigs(contents_of(index)), 1U);
+    const InsertRange range = policy.settings.pairs.inserts[fr];
+    if (round == 3) policy.set_inserts({{range, range, range, range}});
+    ReadBatch batch;
+    sample.fill(batch, round % 2 == 1);
+    batch.encode(policy, pool);
+    const Results right = align_all(*make_cpu_engine({64 << 20, 1}), index, batch, policy.settings);
+    start(0, {}, round < 2 ? 160 << 10 : 4 << 20);
+    const Results ours = align_all(engine(), index, batch, policy.settings);
+    EXPECT_EQ(ours.checksums, right.checksums) << round;
+    expect_in_place(ours, sample);
   }
 }
 
@@ -144,6 +187,45 @@ TEST(AlignPolicies, SharesAreJudgedInSinglePrecision) {
   EXPECT_EQ(policy.mapping_quality(-27, no_score, -90, 150), 40U);  // an exact 0.7 passes
   EXPECT_EQ(policy.mapping_quality(0, 0, -90, 150), 1U);
   EXPECT_EQ(policy.mapping_quality(-6, -20, -90, 150), 12U);
+}
+
+Alignment ungapped(u64 begin, u16 length, bool is_reverse) {
+  return {begin, 0, 0, is_reverse, false, {{{0, 0, 0}, {length, length, 0}}}};
+}
+
+TEST(MemPolicies, MappingQualitiesAreThoseOfBwa) {
+  const MemPolicy policy({});
+  for (const auto& [length, expected] :
+       {std::pair<u16, std::array<u32, 5>>{50, {0, 15, 35, 53, 60}},
+        {100, {0, 10, 26, 38, 51}},
+        {150, {0, 8, 22, 32, 43}}}) {
+    for (i32 mismatches = 0; mismatches < 5; ++mismatches) {
+      Standing standing{};
+      standing.rival_score = length - 5 * mismatches;
+      standing.near_rivals = mismatches < 2 ? 1 : 0;
+      EXPECT_EQ(policy.mapping_quality(ungapped(0, length, false), standing, nullptr),
+                expected[mismatches]);
+    }
+  }
+}
+
+TEST(MemPolicies, InsertSizesAreInferredForEachCommonOrientation) {
+  InsertSample sample;
+  const auto add = [&](u64 mate_begin, bool is_mate_reverse, i32 rival_score = 0) {
+    Standing standing{};
+    standing.rival_score = rival_score;
+    sample.add(ungapped(20000, 100, false), standing, ungapped(mate_begin, 100, is_mate_reverse),
+               {});
+  };
+  for (u32 i = 0; i <= 400; ++i) add(20101 + i, true);
+  for (u32 i = 0; i < 30; ++i) add(16901, true);
+  for (u32 i = 0; i < 19; ++i) add(20500, false);
+  for (u32 i = 0; i < 50; ++i) add(19500, false, 81);
+  const Array<InsertRange, orientations> ranges = sample.ranges();
+  EXPECT_EQ(std::tuple(ranges[fr].least, ranges[fr].most, ranges[fr].mean / InsertRange::unit),
+            std::tuple(1U, 1100U, 400U));
+  EXPECT_EQ(std::tuple(ranges[rf].least, ranges[rf].most), std::tuple(3000U, 3000U));
+  EXPECT_EQ(ranges[ff].most + ranges[rr].most, 0U);
 }
 
 }  // namespace

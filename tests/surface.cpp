@@ -103,6 +103,37 @@ void use_every_name() {
       AlignEffort::Preset::very_sensitive);
   use(AlignOptions{
       .scores = {}, .pairing = {}, .effort = {}, .forward = {}, .reverse = {}, .alignments = {}});
+  use(MemScores{.match = {},
+                .mismatch = {},
+                .deletion_open = {},
+                .insertion_open = {},
+                .deletion_extend = {},
+                .insertion_extend = {},
+                .clip5 = {},
+                .clip3 = {},
+                .unpaired = {},
+                .z_drop = {},
+                .min_score = {}});
+  use(InsertSizes{.mean = {}, .deviation = {}, .most = {}, .least = {}});
+  use(MemOptions{.scores = MemScores::scaled(any<std::uint32_t>()),
+                 .seed_length = {},
+                 .longest_gap = {},
+                 .repeat_copies = {},
+                 .rescues = {},
+                 .pairs = {},
+                 .reports_all = {},
+                 .five_prime_primary = {},
+                 .keeps_part_qualities = {},
+                 .soft_clips = {},
+                 .parts_are_secondary = {},
+                 .listed_hits = {},
+                 .listed_alt_hits = {},
+                 .insert_sizes = {},
+                 .alt_contigs = {},
+                 .reads_alt_file = {},
+                 .reference_comments = {}});
+  use(any<AlignOptions>().mem, any<ReadSource>().pairs_by_name, any<SamOptions>().header_lines,
+      any<AlignFileOptions>().on_log, SamRecord::supplementary);
   use(any<ReadDecoder>());
   use(ReadSource{
       .path = {}, .mates_path = {}, .format = {}, .interleaved = {}, .make_decoder = {}});

@@ -41,7 +41,8 @@ class LinksCommand final : public Command {
     const fs::path mem_link = fs::path(folder_) / mem_link_name;
     if (runs_mem_) make(mem_link, program);
     for (const fs::path& link : links)
-      make(link, runs_mem_ && link.filename().string().starts_with("bwa") ? mem_link_name : program);
+      make(link,
+           runs_mem_ && link.filename().string().starts_with("bwa") ? mem_link_name : program);
     if (!runs_mem_) fs::remove(mem_link, error);
     return {.device = {Device::Kind::cpu}, .stages = {}};
   }

@@ -46,16 +46,16 @@ class MemCommand final : public Command {
   const char* name() const override { return "mem"; }
 
   void declare(Syntax& syntax) override {
-    syntax.describe(
-        "Align reads, with the flags, the scores and the SAM of bwa mem",
-        "  warpwheel mem genome.fa a_1.fq.gz a_2.fq.gz -o a.bam --mark-duplicates\n"
-        "  warpwheel mem -Y -R '@RG\\tID:a\\tSM:a' -p genome pairs.fq > a.sam");
+    syntax.describe("Align reads, with the flags, the scores and the SAM of bwa mem",
+                    "  warpwheel mem genome.fa a_1.fq.gz a_2.fq.gz -o a.bam --mark-duplicates\n"
+                    "  warpwheel mem -Y -R '@RG\\tID:a\\tSM:a' -p genome pairs.fq > a.sam");
     syntax.input("INDEX", index_, "the prefix of a native, bwa or bwa-mem2 index, or a FASTA file");
     syntax.inputs("READS", paths_, "a file of reads, or two of mates; - is standard input");
     syntax.file("-o,-f,--output", output_,
                 "SAM, or by its ending .gz, .bam or .cram (default: standard output)");
-    syntax.option("-t", "N", "as --threads",
-                  [this](const std::string& text) { threads_ = parse_number(text, 0, max_threads); });
+    syntax.option("-t", "N", "as --threads", [this](const std::string& text) {
+      threads_ = parse_number(text, 0, max_threads);
+    });
     number(syntax, "-v", verbosity_, "1: errors only; 2: warnings too; 3: a log too (default: 3)");
     declare_sorting(syntax, format_.sorting);
     declare_reads(syntax);
@@ -75,8 +75,10 @@ class MemCommand final : public Command {
   bool has_own_h() const override { return true; }
 
   std::vector<std::string> implied_files() const override {
-    std::vector<std::string> paths{index_ + ".wwi", index_ + ".alt", output_ + ".bai", output_ + ".csi"};
-    for (const std::vector<std::string>& lane : lanes_) paths.insert(paths.end(), lane.begin(), lane.end());
+    std::vector<std::string> paths{index_ + ".wwi", index_ + ".alt", output_ + ".bai",
+                                   output_ + ".csi"};
+    for (const std::vector<std::string>& lane : lanes_)
+      paths.insert(paths.end(), lane.begin(), lane.end());
     std::erase(paths, "-");
     return paths;
   }

@@ -40,18 +40,18 @@ struct InsertSizes {
 
 struct MemOptions {
   MemScores scores = {};
-  std::uint32_t seed_length = 19;        ///< -k
-  std::uint32_t longest_gap = 100;       ///< -w
-  std::uint32_t repeat_copies = 500;     ///< -c
-  bool rescues = true;                   ///< false for -S
-  bool pairs = true;                     ///< false for -P
-  bool reports_all = false;              ///< -a
-  bool five_prime_primary = false;       ///< -5
-  bool keeps_part_qualities = false;     ///< -q
-  bool soft_clips = false;               ///< -Y
-  bool parts_are_secondary = false;      ///< -M
-  std::uint32_t listed_hits = 5;         ///< -h
-  std::uint32_t listed_alt_hits = 200;   ///< -h
+  std::uint32_t seed_length = 19;       ///< -k
+  std::uint32_t longest_gap = 100;      ///< -w
+  std::uint32_t repeat_copies = 500;    ///< -c
+  bool rescues = true;                  ///< false for -S
+  bool pairs = true;                    ///< false for -P
+  bool reports_all = false;             ///< -a
+  bool five_prime_primary = false;      ///< -5
+  bool keeps_part_qualities = false;    ///< -q
+  bool soft_clips = false;              ///< -Y
+  bool parts_are_secondary = false;     ///< -M
+  std::uint32_t listed_hits = 5;        ///< -h
+  std::uint32_t listed_alt_hits = 200;  ///< -h
   /// If unset, insert sizes are inferred from the first pairs of a file job, or of each call.
   std::optional<InsertSizes> insert_sizes = std::nullopt;
   /// The names of ALT contigs. A name that the reference lacks is skipped.

@@ -27,9 +27,9 @@ using Mem = std::tuple<std::vector<unsigned>, std::vector<unsigned>, std::vector
 
 MemOptions mem_options_of(const Mem& mem) {
   const auto& [scores, numbers, switches, inserts, alt_contigs] = mem;
-  MemOptions options{.scores = {scores.at(0), scores.at(1), scores.at(2), scores.at(3), scores.at(4),
-                                scores.at(5), scores.at(6), scores.at(7), scores.at(8),
-                                MemScores::scaled(scores.at(0)).z_drop, scores.at(9)},
+  MemOptions options{.scores = {scores.at(0), scores.at(1), scores.at(2), scores.at(3),
+                                scores.at(4), scores.at(5), scores.at(6), scores.at(7),
+                                scores.at(8), MemScores::scaled(scores.at(0)).z_drop, scores.at(9)},
                      .seed_length = numbers.at(0),
                      .longest_gap = numbers.at(1),
                      .rescues = switches.at(0),
@@ -51,8 +51,8 @@ MemOptions mem_options_of(const Mem& mem) {
 }
 
 /// Python's keywords from `local` to `mem`.
-using Aligning = std::tuple<bool, int, unsigned, std::optional<std::string>, int, unsigned, unsigned,
-                            std::optional<Mem>>;
+using Aligning = std::tuple<bool, int, unsigned, std::optional<std::string>, int, unsigned,
+                            unsigned, std::optional<Mem>>;
 
 AlignOptions align_options_of(const Aligning& aligning) {
   const auto& [local, preset, alignments, min_score, orientation, min_fragment, max_fragment, mem] =
@@ -120,7 +120,10 @@ nb::object field_of(std::string_view text) {
 nb::tuple tuple_of(const KeptRecord& record) {
   nb::dict tags;
   for (const auto& [tag, text] : record.tags)
-    tags[nb::str(tag.name.data(), 2)] = tag.type == 'i' ? nb::cast(tag.number) : tag.type == 'f' ? nb::steal(PyFloat_FromString(field_of(text).ptr())) : field_of(text);
+    tags[nb::str(tag.name.data(), 2)] = tag.type == 'i' ? nb::cast(tag.number)
+                                        : tag.type == 'f'
+                                            ? nb::steal(PyFloat_FromString(field_of(text).ptr()))
+                                            : field_of(text);
   const SamRecord& own = record.fields;
   const SamPlace& mate = own.mate_place;
   const bool is_together = mate.sequence >= 0 && mate.sequence == own.place.sequence;
@@ -173,7 +176,7 @@ std::string write_alignments(const nb::handle& index, const Sources& sources,
                           .reading = {.phred64 = phred == 64, .phred33 = phred == 33},
                           .on_summary = [&](std::string_view text) { summary = text; },
                           .sorting = sorting_of(sorting),
- .on_log = [&](std::string_view text) { summary += text; }};
+                          .on_log = [&](std::string_view text) { summary += text; }};
   if (!read_group.empty()) {
     format.sam.read_group = read_group[0];
     format.sam.read_group_fields.assign(read_group.begin() + 1, read_group.end());

@@ -232,7 +232,9 @@ def align_file(
         index._core if isinstance(index, Index) else system_path(index),
         list(zip(firsts, seconds)),
         system_path(output),
-        _aligning(local, preset, alignments, min_score, orientation, min_fragment, max_fragment, mem),
+        _aligning(
+            local, preset, alignments, min_score, orientation, min_fragment, max_fragment, mem
+        ),
         _phred(phred),
         _read_group(read_group),
         (

@@ -187,7 +187,7 @@ struct Alignment {
   u32 record;
   u16 read_anchor;
   bool is_reverse;
-  bool clips_freely;  // whether Scoring::clip is waived
+  bool clips_freely;               // whether Scoring::clip is waived
   Array<Extension, 2> extensions;  // leftward, then rightward
 
   WW_INLINE i32 score() const { return extensions[0].score + extensions[1].score; }

@@ -3,22 +3,36 @@
 // Among many near-identical copies, the first search sees only a sample. It cannot have missed a
 // much better locus if the read fits with at most one mismatch, since all such matches are sought.
 // Nor can it have missed a better pair if the pair holds the best alignment of each mate.
+//
+// bwa mem's policy has sparse seeds, so it also searches again, with dense ones, for a read that
+// has found little.
 #pragma once
 
 #include "align/pairing.hpp"
 
 namespace warpwheel::detail {
 
+struct DoubtStage : PairStage {
+  WW_INLINE bool lacks_seeds(u32 read) const {
+    const ReadInfo& info = reads.infos[read];
+    return settings.mem.is_on && info.strands != 0 && info.length <= longest_short_read &&
+           best_score(read) < settings.scoring.match * info.length / 2 &&
+           (info.role == Role::single || best_pair_score(read) < 0);
+  }
+};
+
 /// Returns 1 for a read that is to be searched again. Two mates get the same answer.
-struct CountDoubtful : PairStage {
+struct CountDoubtful : DoubtStage {
   Span<const u8> is_crowded;
 
   WW_INLINE u32 operator()(u32 read) const {
     const auto hides_better = [&](u32 own) {
       return is_crowded[own] != 0 && !is_nearly_perfect(own);
     };
-    if (reads.infos[read].role == Role::single) return hides_better(read) ? 1 : 0;
+    if (reads.infos[read].role == Role::single)
+      return hides_better(read) || lacks_seeds(read) ? 1 : 0;
     const u32 mate = mate_of(read);
+    if (lacks_seeds(read) || lacks_seeds(mate)) return 1;
     if (is_crowded[read] == 0 && is_crowded[mate] == 0) return 0;
     // A mate with no crowd of candidates has already led the other mate to its locus.
     const bool is_unguided = is_crowded[read] != 0 && is_crowded[mate] != 0;
@@ -45,15 +59,16 @@ struct CountDoubtful : PairStage {
   }
 };
 
-/// The second search spaces seeds twice as widely, since neighbours would find the same copies.
-struct ListDoubtful {
-  Reads reads;
+/// Among copies, the second search spaces seeds twice as widely, since neighbours would find the
+/// same ones.
+struct ListDoubtful : DoubtStage {
   Lists<ReadInfo> doubtful;
 
   WW_INLINE void operator()(size_t read) const {
     if (doubtful.of(read).empty()) return;
     ReadInfo info = reads.infos[read];
-    info.seed_step *= 2;
+    info.seed_step =
+        lacks_seeds(static_cast<u32>(read)) ? ceil_div<u16>(info.seed_step, 4) : 2 * info.seed_step;
     doubtful.of(read)[0] = info;
   }
 };

@@ -26,7 +26,7 @@ class Direction {
         read_anchor_(alignment.read_anchor),
         is_right_(is_right),
         tie_bonus_(is_right && !given.ends_early ? 1 : 0),
-        clip_(alignment.clips_freely              ? 0
+        clip_(alignment.clips_freely             ? 0
               : is_right != alignment.is_reverse ? given.clip[1]
                                                  : given.clip[0]) {
     constexpr u64 far = 1 << 20;
@@ -52,13 +52,25 @@ class Direction {
   /// Returns what an end at the read's tip may score less than a clipped one, and still be better.
   WW_INLINE i32 clip() const { return clip_; }
 
+  /// Counts up to 32 matches in a row on the anchor's diagonal, and stops before the first N.
+  WW_INLINE u32 matches_after(u32 taken) const {
+    const u32 clean = min_of(rows(), clean_columns_);
+    if (taken >= clean) return 0;
+    const u32 count = min_of(clean - taken, 32U);
+    const u32 first = offset(is_right_ ? taken : taken + count);
+    const u64 unequal =
+        ~equal_bases(strand_.word_at(first, count),
+                     reference_.word_at(static_cast<i64>(text_anchor_ + first - read_anchor_))) &
+        even_bits & low_bits(2 * count);
+    if (unequal == 0) return count;
+    return is_right_ ? trailing_zeros(unequal) / 2 : leading_zeros(unequal) / 2 - (32 - count);
+  }
+
   /// Moves the anchor along the matches ahead of it, but for the last, and returns by how many
   /// bases. Some best path takes those matches.
   WW_INLINE u32 skip_matches() {
     u32 taken = 0;
-    while (taken < min_of(rows(), clean_columns_) && !base(taken).is_n() &&
-           base(taken).code() == reference_code(taken))
-      ++taken;
+    for (u32 run = 32; run == 32; taken += run) run = matches_after(taken);
     taken -= min_of(taken, 1U);
     read_anchor_ = offset(taken);
     text_anchor_ = is_right_ ? text_anchor_ + taken : text_anchor_ - taken;
@@ -177,15 +189,13 @@ struct Peak {
 // Each function below returns the best extension if that scores `needed` or more. Otherwise it
 // returns some extension that scores less than `needed`.
 
-template <class Watch = Unwatched>
-WW_INLINE Extension extend_ungapped(Direction direction, i32 needed, Watch&& watch = {}) {
+WW_INLINE Extension extend_ungapped(Direction direction, i32 needed) {
   Extension best = direction.nothing();
   i32 total = 0;
   for (u32 taken = 0; taken < min_of(direction.rows(), direction.columns()) &&
                       direction.has_hope(total, taken, best, needed);
        ++taken) {
     total += direction.score(direction.base(taken), direction.reference_code(taken));
-    watch.add_row(direction, taken + 1, total);
     if (direction.ends_better(total, taken + 1, best))
       best = {total, static_cast<u16>(taken + 1), 0};
   }

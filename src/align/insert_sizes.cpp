@@ -12,7 +12,9 @@ namespace warpwheel::detail {
 namespace {
 
 InsertRange rounded_range(double least, double most, double mean, double deviation) {
-  const auto whole = [](double value) { return static_cast<u32>(std::max(std::round(value), 1.0)); };
+  const auto whole = [](double value) {
+    return static_cast<u32>(std::max(std::round(value), 1.0));
+  };
   return {whole(least), whole(most), whole(mean * InsertRange::unit),
           whole(deviation * InsertRange::unit)};
 }
@@ -32,7 +34,8 @@ InsertRange infer_range(std::vector<u32> sizes) {
   }
   const auto count = static_cast<double>(sizes.size());
   const double mean = static_cast<double>(sum) / count;
-  const double deviation = std::sqrt(static_cast<double>(sizes.size() * squares - sum * sum)) / count;
+  const double deviation =
+      std::sqrt(static_cast<double>(sizes.size() * squares - sum * sum)) / count;
   return rounded_range(std::min(lower - 3 * spread, mean - 4 * deviation),
                        std::max(upper + 3 * spread, mean + 4 * deviation), mean, deviation);
 }
@@ -75,9 +78,9 @@ Array<InsertRange, orientations> InsertSample::ranges() const {
 
 std::string InsertSample::log() const {
   constexpr std::array names{"FF", "FR", "RF", "RR"};
-  std::string text =
-      fmt::format("[M::mem_pestat] # candidate unique pairs for (FF, FR, RF, RR): ({}, {}, {}, {})\n",
-                  sizes_[ff].size(), sizes_[fr].size(), sizes_[rf].size(), sizes_[rr].size());
+  std::string text = fmt::format(
+      "[M::mem_pestat] # candidate unique pairs for (FF, FR, RF, RR): ({}, {}, {}, {})\n",
+      sizes_[ff].size(), sizes_[fr].size(), sizes_[rf].size(), sizes_[rr].size());
   const Array<InsertRange, orientations> found = ranges();
   for (u32 o = 0; o < orientations; ++o) {
     const InsertRange& range = found[o];

@@ -5,15 +5,10 @@
 // step for each mismatch. Candidates are rivals if their stretches overlap on the read.
 #pragma once
 
+#include "align/mem_screening.hpp"
 #include "align/regions.hpp"
 
 namespace warpwheel::detail {
-
-/// Returns whether half of the shorter of two ranges of a read lies within the other.
-WW_INLINE bool overlap_by_half(i32 begin, i32 end, i32 other_begin, i32 other_end) {
-  return 2 * (min_of(end, other_end) - max_of(begin, other_begin)) >=
-         min_of(end - begin, other_end - other_begin);
-}
 
 struct Stretch {
   i32 score;
@@ -45,8 +40,8 @@ WW_INLINE Stretch best_stretch(const Scoring& scoring, const Strand& strand,
   };
   for (u32 first = from / 32 * 32; first < to; first += 32) {
     const i64 position = start + first;
-    const u64 equal =
-        equal_bases(strand.words[first / 32], reference.word_at(position)) & record.mask_at(position);
+    const u64 equal = equal_bases(strand.words[first / 32], reference.word_at(position)) &
+                      record.mask_at(position);
     for (u64 unequal = ~equal & even_bits & low_bits(2 * (to - first)) &
                        ~low_bits(2 * (from - min_of(from, first)));
          unequal != 0; unequal &= unequal - 1)
@@ -56,105 +51,102 @@ WW_INLINE Stretch best_stretch(const Scoring& scoring, const Strand& strand,
   return best;
 }
 
-/// What is known of a candidate once it is measured, and then once it is chosen.
+/// A candidate that has been measured. Its last three fields are set once it is chosen.
 struct Prospect {
+  SeedHit hit;
   i32 estimate;  // of the score with gaps
+  u32 read;
   u32 record;
-  u32 slot;   // of its first region among the read's
   u16 begin;  // `begin` and `end` bound its stretch, from the read's 5' end
   u16 end;
   Array<u16, 2> anchors;  // the second is in another stretch of the diagonal, or is 0
+  u16 slot;               // of its first region among the read's
   u8 regions;
-  bool may_widen;
+  enum Band : u8 { no_gaps, narrow, wide } band;
+};
+
+struct HasHigherEstimate {
+  Reads reads;
+
+  WW_INLINE bool operator()(const Prospect& a, const Prospect& b) const {
+    if (a.estimate != b.estimate) return a.estimate > b.estimate;
+    const u64 salt = reads.infos[a.read].salt;
+    return mix(a.hit.diagonal() + salt) < mix(b.hit.diagonal() + salt);
+  }
 };
 
 struct ProspectStage {
   Reads reads;
   ReferenceView reference;
   AlignSettings settings;
-  Lists<Candidate> candidates;
-  Span<Prospect> prospects;  // one for each candidate
+  Lists<Prospect> prospects;
 };
 
-/// Sorts each read's candidates, and finds how much of the read lies in frequent seeds alone.
-struct RankCandidates : SeedStage {
-  Lists<Candidate> candidates;
-  Presorted presorted;
-  u32 repeat_copies;
-  Span<u8> is_crowded;
-  Span<u8> repeat_shares;
-
-  WW_INLINE void operator()(size_t item) const {
-    const auto read = static_cast<u32>(item);
-    const ReadInfo& info = reads.infos[read];
-    const Span<Candidate> own = candidates.of(read);
-    presorted.sort(own, HasHigherFilterScore{reads});
-    is_crowded[read] = ChooseCandidates::has_crowd(own, info) ? 1 : 0;
-    // A frequent seed gives several candidates.
-    repeat_shares[read] = own.size() < 4 ? 0 : repeat_share(read, info);
-  }
-
-  WW_INLINE u8 repeat_share(u32 read, const ReadInfo& info) const {
-    const Span<const Seed> own = seeds.of(read);
-    u64 frequent = 0;
-    u64 rare = 0;
-    for (size_t s = 0; s < own.size(); ++s) {
-      const Seed& seed = own[s];
-      if (seed.rows == 0) continue;
-      const u32 begin = seed.is_reverse ? info.length - seed.end : seed.begin;
-      const u32 end = begin + seed.end - seed.begin;
-      (seed.rows > repeat_copies ? frequent : rare) |=
-          low_bits(64 * end / info.length) & ~low_bits(64 * begin / info.length);
-    }
-    return static_cast<u8>(popcount(frequent & ~rare));
-  }
+struct ProspectsOf {
+  Lists<Prospect> prospects;
+  WW_INLINE Span<Prospect> operator()(u32 read) const { return prospects.of(read); }
 };
 
 struct MeasureCandidates : ProspectStage {
+  Span<Candidate> candidates;  // one for each prospect
+
   WW_INLINE void operator()(size_t item) const {
-    const Candidate& candidate = candidates.items[item];
+    const Candidate& candidate = candidates[item];
     const Scoring& scoring = settings.scoring;
     const Strand strand = reads.strand(candidate.read, candidate.hit.is_reverse());
     const i64 start = candidate.hit.start();
     const u32 seeded = candidate.hit.read_anchor(strand.length);
     const u32 record = reference.record_at(start + seeded);
     const RecordBounds bounds(reference, record);
-    const u32 from = seeded - min_of(seeded, longest_short_read);
-    const u32 to = min_of(seeded + longest_short_read, strand.length);
-    const Stretch best = best_stretch(scoring, strand, reference, bounds, start, from, to);
-    Stretch other{0, 0, 0, 0};
-    if (scoring.match * (candidate.on_diagonal - (best.end - best.begin)) >=
-        settings.mem.least_reported / 2) {
-      const bool is_before = best.begin - from > to - best.end;
-      other = best_stretch(scoring, strand, reference, bounds, start, is_before ? from : best.end,
-                           is_before ? best.begin : to);
+    const Reach reach(seeded, strand.length);
+    const Stretch best =
+        best_stretch(scoring, strand, reference, bounds, start, reach.from, reach.to);
+    const i32 bases = best.end - best.begin;
+    i32 beyond_gap = 0;
+    u16 other_anchor = 0;
+    if (scoring.match * static_cast<i32>(strand.length - bases) > scoring.cheapest_gap(1)) {
+      Prefilter{reads, reference, candidates}(item);
+      beyond_gap = scoring.match * min_of<i32>(candidate.covered - candidate.on_diagonal,
+                                               strand.length - bases) -
+                   static_cast<i32>(scoring.cheapest_gap(1));
+      const i32 least = max_of(settings.mem.least_reported, reads.infos[candidate.read].min_score);
+      if (2 * scoring.match * (candidate.on_diagonal - bases) >= least) {
+        const bool is_before = best.begin - reach.from > reach.to - best.end;
+        const Stretch other =
+            best_stretch(scoring, strand, reference, bounds, start,
+                         is_before ? reach.from : best.end, is_before ? best.begin : reach.to);
+        other_anchor = other.score >= least ? other.anchor : 0;
+      }
     }
-    const i32 beyond_gap = scoring.match * (candidate.covered - candidate.on_diagonal) -
-                           static_cast<i32>(scoring.cheapest_gap(1));
-    const bool has_other = other.score >= max_of(settings.mem.least_reported,
-                                                 reads.infos[candidate.read].min_score);
-    prospects[item] = {best.score == 0 ? 0 : best.score + max_of(beyond_gap, 0),
-                       record,
-                       0,
-                       static_cast<u16>(strand.is_reverse ? strand.length - best.end : best.begin),
-                       static_cast<u16>(strand.is_reverse ? strand.length - best.begin : best.end),
-                       {best.anchor, has_other ? other.anchor : u16{0}},
-                       0,
-                       false};
+    prospects.items[item] = {
+        candidate.hit,
+        best.score == 0 ? 0 : best.score + max_of(beyond_gap, 0),
+        candidate.read,
+        record,
+        static_cast<u16>(strand.is_reverse ? strand.length - best.end : best.begin),
+        static_cast<u16>(strand.is_reverse ? strand.length - best.begin : best.end),
+        {best.anchor, other_anchor},
+        0,
+        0,
+        Prospect::wide};
   }
 };
 
-/// Gives each candidate its number of regions, and counts them.
+/// Gives each prospect its number of regions, and counts them.
 struct ChooseProspects : ProspectStage {
+  Presorted presorted;
+  Span<u8> is_crowded;
+
   WW_INLINE u32 operator()(u32 read) const {
     const ReadInfo& info = reads.infos[read];
-    const Span<Prospect> own = prospects.subspan(candidates.starts[read], candidates.of(read).size());
+    const Span<Prospect> own = prospects.of(read);
+    presorted.sort(own, HasHigherEstimate{reads});
+    is_crowded[read] = has_crowd(own, info) ? 1 : 0;
     Array<Group, most_groups> groups;
     u32 group_count = 0;
     u32 count = 0;
-    for (size_t i = 0; i < own.size(); ++i) {
+    for (size_t i = 0; i < own.size() && own[i].estimate != 0; ++i) {
       Prospect& prospect = own[i];
-      if (prospect.estimate == 0) continue;
       const bool is_alt = settings.mem.is_alt(prospect.record);
       u32 g = 0;
       while (g < group_count &&
@@ -165,13 +157,12 @@ struct ChooseProspects : ProspectStage {
         // A further part is of use only if it may be reported.
         if (g == most_groups || (g != 0 && 4 * prospect.estimate < 3 * settings.mem.least_reported))
           continue;
-        groups[group_count++] = {prospect.estimate, 0, prospect.begin, prospect.end, 0, is_alt};
+        groups[group_count++] = {prospect.estimate, prospect.begin, prospect.end, 0, is_alt};
         prospect.regions = prospect.anchors[1] != 0 ? 2 : 1;
-        prospect.may_widen = true;
       } else if (!admit(prospect, groups[g], info)) {
         continue;
       }
-      prospect.slot = count;
+      prospect.slot = static_cast<u16>(count);
       count += prospect.regions;
     }
     return count;
@@ -181,30 +172,43 @@ struct ChooseProspects : ProspectStage {
   static constexpr u32 most_groups = 12;
 
   struct Group {
-    i32 best;  // `best` and `second` are estimates
-    i32 second;
+    i32 best;  // an estimate
     u16 begin;
     u16 end;
     u16 rivals;  // those that are aligned
     bool is_alt;
   };
 
+  WW_INLINE i32 mismatch_loss() const {
+    return settings.scoring.match + settings.scoring.most_mismatch;
+  }
+
+  /// Returns whether so many prospects are nearly the best that they may be a sample of many more.
+  WW_INLINE bool has_crowd(Span<const Prospect> ranked, const ReadInfo& info) const {
+    constexpr u32 crowd = 4;
+    return ranked.size() >= crowd && info.length <= longest_short_read &&
+           3 * ranked[0].estimate >= settings.scoring.match * info.length &&
+           ranked[crowd - 1].estimate + 3 * mismatch_loss() >= ranked[0].estimate;
+  }
+
   WW_INLINE bool admit(Prospect& rival, Group& group, const ReadInfo& info) const {
-    const Scoring& scoring = settings.scoring;
-    const Effort& effort = settings.effort;
-    const i32 doubt = 2 * (scoring.match + scoring.most_mismatch) +
-                      min_of(scoring.match * info.length - group.best, group.best) / 4;
+    // The more that the best prospect has lost, the less its estimate says.
+    const i32 doubt = 2 * mismatch_loss() +
+                      min_of(settings.scoring.match * info.length - group.best, group.best) / 4;
     const bool is_close = rival.estimate + doubt >= group.best;
-    const u32 listed = settings.mem.most_listed(group.is_alt);
     const bool may_be_written = settings.mem.reports_all
                                     ? 5 * rival.estimate >= 2 * group.best
-                                    : group.rivals <= listed && 4 * rival.estimate > 3 * group.best;
-    const bool has_room = group.rivals < Effort::factor(info.length) * effort.extensions;
-    if (rival.estimate <= group.second && !(has_room && (is_close || may_be_written))) return false;
+                                    : group.rivals <= settings.mem.most_listed(group.is_alt) &&
+                                          4 * rival.estimate > 3 * group.best;
+    if (group.rivals >= Effort::factor(info.length) * settings.effort.extensions ||
+        (group.rivals != 0 && !is_close && !may_be_written))
+      return false;
+    // A rival that is further behind than a pair can make up for only gives XS.
+    const bool is_far = rival.estimate + doubt + settings.mem.unpaired_penalty < group.best;
     rival.regions = 1;
-    rival.may_widen = is_close && group.rivals < 4;
-    group.second = max_of(group.second, min_of(group.best, rival.estimate));
-    group.best = max_of(group.best, rival.estimate);
+    rival.band = is_close && group.rivals < 4 ? Prospect::wide
+                 : is_far && !may_be_written  ? Prospect::no_gaps
+                                              : Prospect::narrow;
     ++group.rivals;
     return true;
   }
@@ -214,14 +218,22 @@ struct StartProspects : ProspectStage {
   Lists<Region> regions;
 
   WW_INLINE void operator()(size_t item) const {
-    const Prospect& prospect = prospects[item];
-    const Candidate& candidate = candidates.items[item];
+    const Prospect& prospect = prospects.items[item];
     for (u32 k = 0; k < prospect.regions; ++k) {
       const u16 anchor = prospect.anchors[k];
-      regions.of(candidate.read)[prospect.slot + k] = {
-          {static_cast<u64>(candidate.hit.start() + anchor), prospect.record, anchor,
-           candidate.hit.is_reverse(), false, {}},
-          candidate.read, 0, {}, Region::pending, prospect.may_widen, {}};
+      regions.of(prospect.read)[prospect.slot + k] = {
+          {static_cast<u64>(prospect.hit.start() + anchor),
+           prospect.record,
+           anchor,
+           prospect.hit.is_reverse(),
+           false,
+           {}},
+          prospect.read,
+          0,
+          {},
+          prospect.band == Prospect::no_gaps ? Region::pending_without_gaps : Region::pending,
+          prospect.band == Prospect::wide,
+          {}};
     }
   }
 };

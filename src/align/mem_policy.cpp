@@ -51,21 +51,22 @@ Scoring scoring_of(const MemScores& s) {
           .z_drop = cost(s.z_drop == 0 ? 100'000'000 : s.z_drop)};
 }
 
-u32 T(const char* name, u32 usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
-
-Effort effort_of(bool is_deep, u32 near_matches) {
-  return {.hits = T("HITS", 200),
-          .seed_hits = is_deep ? T("DSH", 88) : 8U,
-          .extensions = is_deep ? T("DEXT", 64) : T("EXT", 12),
-          .rescues = is_deep ? T("DRES", 50) : T("RES", 4),
-          .lost_hits = is_deep ? T("DSH", 88) : T("LOST", 4),
-          .near_matches = near_matches,
+/// Matches with one mismatch are not sought, since FindRepetition tells how many there may be.
+Effort effort_of(bool is_deep) {
+  return {.hits = 100,
+          .seed_hits = is_deep ? 88U : 6U,
+          .extensions = is_deep ? 64U : 12U,
+          .rescues = is_deep ? 50U : 12U,
+          .lost_hits = is_deep ? 88U : 4U,
+          .near_matches = 0,
           .seeks_exact = true,
           .is_thorough = false,
           .is_deep = is_deep};
 }
 
-double rivals_penalty(u32 count) { return count == 0 ? 0 : std::round(4.343 * std::log(count + 1)); }
+double rivals_penalty(u32 count) {
+  return count == 0 ? 0 : std::round(4.343 * std::log(count + 1));
+}
 
 }  // namespace
 
@@ -78,8 +79,8 @@ MemPolicy::MemPolicy(const MemOptions& options) : options_(options) {
   }
   settings.scoring = scoring_of(options.scores);
   settings.pairs.has_inserts = true;
-  settings.effort = options.reports_all ? effort_of(true, 32) : effort_of(false, T("NEAR", 4));
-  settings.deep_effort = effort_of(true, 0);
+  settings.effort = effort_of(options.reports_all);
+  settings.deep_effort = effort_of(true);
   settings.reports = 1;
   settings.mem = {.is_on = true,
                   .rescues = options.rescues,
@@ -100,14 +101,15 @@ MemPolicy::MemPolicy(const MemOptions& options) : options_(options) {
 ReadInfo MemPolicy::describe(u32 length, u32 /*ns*/, Role role) const {
   const Scoring& scoring = settings.scoring;
   const u32 least_length = options_.seed_length;
-  static const u32 most_step = T("STEP", 7), longest_seed = T("SEED", 18);
+  // With the defaults, every exact match that is long enough to be reported holds a seed.
+  constexpr u32 most_step = 10;
   return {0,
           0,
           scoring.match * static_cast<i32>(least_length),
           static_cast<u16>(length),
           static_cast<u16>(length),
-          static_cast<u16>(min_of(length, std::clamp(least_length - 1, 6U, longest_seed))),
-          static_cast<u16>(std::clamp(length / 16, 1U, most_step)),
+          static_cast<u16>(min_of(length, max_of(least_length, 6U))),
+          static_cast<u16>(std::clamp(length / 12, 1U, most_step)),
           static_cast<u16>(min_of(options_.longest_gap,
                                   scoring.longest_gap(scoring.match * static_cast<i32>(length)))),
           role,
@@ -135,8 +137,8 @@ double MemPolicy::single_quality(const Alignment& alignment, const Standing& own
   const double score = alignment.score();
   const double rival = own.rival_score != 0 ? own.rival_score : options_.seed_length * match;
   if (rival >= score) return 0;
-  const auto length = static_cast<double>(
-      max_of<u64>(alignment.read_end() - alignment.read_begin(), alignment.end() - alignment.begin()));
+  const auto length = static_cast<double>(max_of<u64>(alignment.read_end() - alignment.read_begin(),
+                                                      alignment.end() - alignment.begin()));
   const double identity =
       1 - (length * match - score) / (length * (match + options_.scores.mismatch));
   const double weight = identity * identity * (length < 50 ? 1 : 3 / std::log(length));

@@ -37,17 +37,36 @@ struct ClipUngapped : ClippingStage {
 
   WW_INLINE void operator()(size_t item) const {
     Region& region = regions.items[item];
-    if (region.state != Region::pending) return;
+    const bool may_have_gaps = region.state == Region::pending;
+    if (!may_have_gaps && region.state != Region::pending_without_gaps) return;
+    region.state = Region::pending;
     for (u32 d = 0; d < 2; ++d) {
       const Direction direction = direction_of(region.alignment, region.read, d);
       Peak peak;
-      const Extension end = extend_ungapped(direction, no_score, peak);
+      const Extension end = extend_by_runs(direction, peak);
       region.alignment.extensions[d] = {peak.score, end.rows, 0};
-      region.half_width[d] = possible_gain(direction, end) > settings.scoring.cheapest_gap(1)
-                                 ? NarrowBand::half_width
-                                 : 0;
+      region.half_width[d] =
+          may_have_gaps && possible_gain(direction, end) > settings.scoring.cheapest_gap(1)
+              ? NarrowBand::half_width
+              : 0;
     }
     if (region.half_width[0] != 0 || region.half_width[1] != 0) open.add(item);
+  }
+
+  /// Works like extend_ungapped, but takes each run of matches in one step.
+  static WW_INLINE Extension extend_by_runs(Direction direction, Peak& peak) {
+    Extension best = direction.nothing();
+    i32 total = 0;
+    for (u32 taken = 0; taken < min_of(direction.rows(), direction.columns()) &&
+                        direction.has_hope(total, taken, best, no_score);) {
+      const u32 run = direction.matches_after(taken);
+      total += run != 0 ? direction.scoring.match * static_cast<i32>(run)
+                        : direction.score(direction.base(taken), direction.reference_code(taken));
+      taken += max_of(run, 1U);
+      peak.add_row(direction, taken, total);
+      if (direction.ends_better(total, taken, best)) best = {total, static_cast<u16>(taken), 0};
+    }
+    return best;
   }
 };
 
@@ -86,22 +105,14 @@ struct FindFarDiagonals : ClippingStage {
       const u32 farthest = farthest_diagonal(region, d);
       // The band leaves room for a short gap beyond the long one.
       region.is_poor[d] = farthest > NarrowBand::half_width;
-      region.half_width[d] = static_cast<u16>(
-          region.is_poor[d] ? min_of<u32>(farthest + 6, region.half_width[d]) : NarrowBand::half_width);
+      region.half_width[d] =
+          static_cast<u16>(region.is_poor[d] ? min_of<u32>(farthest + 6, region.half_width[d])
+                                             : NarrowBand::half_width);
     }
     if (region.is_poor[0] || region.is_poor[1]) poor.add(open[item]);
   }
 
  private:
-  /// Returns up to 32 bases of a strand from any offset.
-  static WW_INLINE ReadWord word_at(const Strand& strand, u32 offset, u32 count) {
-    const ReadWord& low = strand.words[offset / 32];
-    const ReadWord& high = strand.words[(offset + count - 1) / 32];
-    const u32 shift = offset % 32 * 2;
-    return {low.bases >> shift | high.bases << 1 << (63 - shift),
-            (low.known >> shift | high.known << 1 << (63 - shift)) & low_bits(2 * count)};
-  }
-
   WW_INLINE u32 farthest_diagonal(const Region& region, u32 d) const {
     constexpr i32 in_short_runs = 6;
     const Alignment& alignment = region.alignment;
@@ -118,9 +129,10 @@ struct FindFarDiagonals : ClippingStage {
       for (u32 done = 0; done < rows; done += 32) {
         const u32 count = min_of(rows - done, 32U);
         const u32 offset = d == 0 ? done : strand.length - done - count;
-        for_diagonals(word_at(strand, offset, count), reference, start + offset + first,
+        for_diagonals(strand.word_at(offset, count), reference, start + offset + first,
                       [&](u32 i, u64 equal) {
-                        covered[i] += popcount(Prefilter::covered_from(Prefilter::run_starts(equal)));
+                        covered[i] +=
+                            popcount(Prefilter::covered_from(Prefilter::run_starts(equal)));
                       });
       }
       WW_UNROLL
@@ -149,7 +161,8 @@ struct ClipWidely : ClippingStage {
         const u32 half_width = region.half_width[d];
         extend_past_matches(region, d, [&](Direction direction, Peak& peak) {
           // The bases of a long gap do not count toward the drop.
-          direction.scoring.z_drop += static_cast<i32>(half_width) * settings.scoring.insertion_next;
+          direction.scoring.z_drop +=
+              static_cast<i32>(half_width) * settings.scoring.insertion_next;
           return extend_widely(direction, no_score, half_width, direction.rows(), memory, peak);
         });
       }

@@ -15,6 +15,7 @@ struct Rivalry {
 };
 
 struct StandingStage : PairStage {
+  Span<const Repetition> repetitions;
   Span<Standing> standings;  // `standings` and `rivalries` have one item for each region
   Span<Rivalry> rivalries;
 
@@ -58,15 +59,19 @@ struct StandingStage : PairStage {
 
 /// Sets each alignment's rivalry, and its standing as far as that does not depend on the mate.
 struct GroupRivals : StandingStage {
-  Span<const u8> repeat_shares;
-
   WW_INLINE void operator()(size_t read) const {
     const Field field = field_of(static_cast<u32>(read));
     bool has_alt = false;
     for (u32 i = 0; i < field.size(); ++i) {
       has_alt = has_alt || is_alt(field, i);
       field.standings[i] = {u32{is_alt(field, i)} << 31 | field.regions[i].rank,
-                            Standing::none, 0, 0, no_score, 0, 0, repeat_shares[read],
+                            Standing::none,
+                            0,
+                            0,
+                            no_score,
+                            0,
+                            0,
+                            repetitions[read].share,
                             Standing::unwritten};
       field.rivalries[i].among_peers = Standing::none;
     }
@@ -105,6 +110,8 @@ struct GroupRivals : StandingStage {
         near_rivals += field.score(i) + one_error() >= field.score(part) ? 1 : 0;
       }
       field.standings[part].rival_score = rival_score;
+      if (near_rivals != 0)
+        near_rivals = max_of<u32>(near_rivals, repetitions[field.regions[part].read].copies);
       field.standings[part].near_rivals = static_cast<u8>(min_of(near_rivals, 255U));
     }
   }
@@ -128,9 +135,10 @@ struct DecideParts : StandingStage {
       if (!is_paired) primaries[m] = choose_parts(field);
       results[read + m] = {0, list_rivals(field), no_score, no_score, Pairing::none};
     }
-    if (is_paired || (may_pair && primaries[0] != Standing::none && primaries[1] != Standing::none &&
-                      are_concordant(settings.pairs, valid_of(read)[primaries[0]].alignment, true,
-                                     valid_of(read + 1)[primaries[1]].alignment)))
+    if (is_paired ||
+        (may_pair && primaries[0] != Standing::none && primaries[1] != Standing::none &&
+         are_concordant(settings.pairs, valid_of(read)[primaries[0]].alignment, true,
+                        valid_of(read + 1)[primaries[1]].alignment)))
       results[read].pairing = results[read + 1].pairing = Pairing::concordant;
   }
 
@@ -144,7 +152,8 @@ struct DecideParts : StandingStage {
     u32 primary = Standing::none;
     u32 foremost = Standing::none;
     for (u32 i = 0; i < field.size(); ++i) {
-      if (settings.mem.reports_all && field.score(i) >= settings.mem.least_reported &&
+      if (settings.mem.reports_all && !is_alt(field, i) &&
+          field.score(i) >= settings.mem.least_reported &&
           2 * field.score(i) >= field.score(field.rivalries[i].among_peers))
         field.standings[i].kind = Standing::secondary;
       if (!is_reportable_part(field, i)) continue;
@@ -182,8 +191,9 @@ struct DecideParts : StandingStage {
     const Span<const i32> costs = settings.mem.insert_costs;
     const InsertRange range = range_of(settings.pairs, insert.orientation);
     const i64 off = static_cast<i64>(insert.size * InsertRange::unit) - range.mean;
-    const i64 at = min_of(max_of(off, -off) * MemRules::steps_per_deviation * fine / range.deviation,
-                          8 * last * fine);
+    const i64 at =
+        min_of(max_of(off, -off) * MemRules::steps_per_deviation * fine / range.deviation,
+               8 * last * fine);
     const i64 step = min_of(at / fine, last - 1);
     const i64 cost = at < last * fine
                          ? costs[step] + (costs[step + 1] - costs[step]) * (at % fine) / fine
@@ -229,12 +239,14 @@ struct DecideParts : StandingStage {
         near_pairs += pair.score + one_error() >= scores.second ? 1 : 0;
       });
     }
+    near_pairs =
+        max_of<u32>(near_pairs - 1, min_of(repetitions[read].copies, repetitions[read + 1].copies));
     WW_NO_UNROLL
     for (u32 m = 0; m < 2; ++m) {
       const u32 chosen = m == 0 ? best.regions[0] : best.regions[1];
       Standing& standing = promote(field_of(read + m), chosen);
       standing.pair_lead = best.score - max_of(scores.second, apart);
-      standing.near_pairs = static_cast<u8>(min_of(near_pairs - 1, 255U));
+      standing.near_pairs = static_cast<u8>(min_of(near_pairs, 255U));
     }
     return true;
   }
@@ -293,8 +305,9 @@ struct ListParts : ReportStage {
     for (u32 i = regions.starts[read]; i < regions.starts[read] + counts[read]; ++i) {
       const Standing& own = standings[i];
       if (!own.is_reported()) continue;
-      const bool leads = next != first && own.kind == Standing::part &&
-                         (reported[first].kind != Standing::part || own.order < reported[first].order);
+      const bool leads =
+          next != first && own.kind == Standing::part &&
+          (reported[first].kind != Standing::part || own.order < reported[first].order);
       if (leads) {
         sources[next] = sources[first];
         reported[next] = reported[first];

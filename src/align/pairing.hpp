@@ -37,7 +37,8 @@ struct Insert {
   u64 size;
 
   WW_INLINE Insert(const Alignment& first, const Alignment& second) {
-    const i64 ahead = (five_prime_end(second) - five_prime_end(first)) * (first.is_reverse ? -1 : 1);
+    const i64 ahead =
+        (five_prime_end(second) - five_prime_end(first)) * (first.is_reverse ? -1 : 1);
     orientation =
         first.is_reverse == second.is_reverse ? (ahead > 0 ? ff : rr) : (ahead > 0 ? fr : rf);
     size = max_of(ahead, -ahead);

@@ -36,7 +36,7 @@ class AlignPipeline {
     const PairStage found =
         pass.run(request.first_number, settings_.wants_checksums ? sums_.data() : nullptr);
     const PairStage all = settings_.deepens() ? deepen(pass, found) : found;
-    report(settings_.mem.is_on ? choose_parts(all, pass.repeat_shares()) : choose_reports(all),
+    report(settings_.mem.is_on ? choose_parts(all, pass.repetitions()) : choose_reports(all),
            request.first_number, aligned);
     return work_.share_used();
   }
@@ -64,9 +64,9 @@ class AlignPipeline {
   PairStage deepen(SearchPass<Backend>& pass, const PairStage& found) {
     const size_t count = reads_.infos.size();
     const Lists<ReadInfo> doubtful = work_.template make_lists<ReadInfo>(
-        count, CountDoubtful{found, pass.crowded_reads()}, true);
+        count, CountDoubtful{{found}, pass.crowded_reads()}, true);
     if (doubtful.items.empty()) return found;
-    work_.each(count, ListDoubtful{reads_, doubtful});
+    work_.each(count, ListDoubtful{{found}, doubtful});
     AlignSettings deeper = settings_;
     deeper.effort = settings_.deep_effort;
     const Reads again{doubtful.items, reads_.bases, reads_.words, reads_.origin};
@@ -79,12 +79,13 @@ class AlignPipeline {
     return pass.deduplicate({reads_, reference_, settings_, joined}, true);
   }
 
-  ReportStage choose_parts(const PairStage& pairs, Span<const u8> repeat_shares) {
+  ReportStage choose_parts(const PairStage& pairs, Span<const Repetition> repetitions) {
     const size_t count = reads_.infos.size();
     const size_t regions = pairs.regions.items.size();
-    const StandingStage standing{pairs, take<Standing>(regions), take<Rivalry>(regions)};
+    const StandingStage standing{pairs, repetitions, take<Standing>(regions),
+                                 take<Rivalry>(regions)};
     const Span<ReadResult> results = take<ReadResult>(count);
-    work_.each(count, GroupRivals{standing, repeat_shares});
+    work_.each(count, GroupRivals{standing});
     work_.each(count, DecideParts{standing, results});
     const Lists<AlignmentRecord> reports =
         work_.template make_lists<AlignmentRecord>(count, CountReports{results}, true);
@@ -126,7 +127,8 @@ class AlignPipeline {
     work_.each(workers.count,
                TraceBack{{stage}, gapped.subspan(0, needs.extensions), workers, indels});
     if (settings_.wants_checksums)
-      work_.each(reads_.infos.size(), SumScoresAndReports{stage, indels, standings_, first_number, sums_.data()});
+      work_.each(reads_.infos.size(),
+                 SumScoresAndReports{stage, indels, standings_, first_number, sums_.data()});
 
     fetch(stage.results, aligned.results);
     fetch(stage.reports.items, aligned.reports);

@@ -8,7 +8,7 @@
 namespace warpwheel::detail {
 
 struct Region {
-  enum State : u8 { pending, awaits_rescue, valid, failed };
+  enum State : u8 { pending, pending_without_gaps, awaits_rescue, valid, failed };
 
   Alignment alignment;
   u32 read;

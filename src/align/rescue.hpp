@@ -124,7 +124,12 @@ struct RescueMates : RegionStage {
                           position >= reference.record_starts[anchor_mate.record] &&
                           position <= reference.record_end(anchor_mate.record);
     // bwa clips a mate without a penalty if no seed of its own could have found it.
-    region.alignment = {position, anchor_mate.record, static_cast<u16>(read_anchor), window.is_reverse, longest.length < settings.mem.seed_length, {}};
+    region.alignment = {position,
+                        anchor_mate.record,
+                        static_cast<u16>(read_anchor),
+                        window.is_reverse,
+                        longest.length < settings.mem.seed_length,
+                        {}};
     region.state = is_found ? Region::pending : Region::failed;
   }
 
@@ -151,8 +156,8 @@ struct RescueMates : RegionStage {
     const InsertRange range = range_of(settings.pairs, orientation);
     const bool is_parallel = orientation == ff || orientation == rr;
     const bool is_reverse = anchor_mate.is_reverse == is_parallel;
-    const bool is_ahead = (orientation == ff || orientation == fr) !=
-                          (is_parallel && info.role == Role::first_mate);
+    const bool is_ahead =
+        (orientation == ff || orientation == fr) != (is_parallel && info.role == Role::first_mate);
     const i64 length = info.length;
     const i64 slack = length / 4;
     const i64 origin = five_prime_end(anchor_mate) - (is_reverse ? length - 1 : 0);
@@ -175,9 +180,10 @@ struct RescueMates : RegionStage {
         (rules.may_dovetail ? 0 : max_of<i64>(rules.least_fragment, max_of(length, end - begin))) -
         slack;
     const i64 most = max_of<i64>(rules.most_fragment, max_of(length, end - begin)) + slack;
-    const Window all = placement.is_downstream
-                           ? Window{begin + least - length, begin + most - length, placement.is_reverse}
-                           : Window{end - most, end - least, placement.is_reverse};
+    const Window all =
+        placement.is_downstream
+            ? Window{begin + least - length, begin + most - length, placement.is_reverse}
+            : Window{end - most, end - least, placement.is_reverse};
     return within_record(all, anchor_mate.record, length, slack);
   }
 
@@ -194,8 +200,7 @@ struct RescueMates : RegionStage {
     return runs;
   }
 
-  WW_INLINE Run longest_run(const Strand& strand, i64 start,
-                                      const RecordBounds& record) const {
+  WW_INLINE Run longest_run(const Strand& strand, i64 start, const RecordBounds& record) const {
     u32 longest = 0;
     u32 middle = 0;
     u64 equal = 0;

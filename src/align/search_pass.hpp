@@ -44,7 +44,7 @@ class SearchPass {
         shape_(shape),
         counts_(work.template take<u32>(reads.infos.size())),
         is_crowded_(work.template take<u8>(reads.infos.size())),
-        repeat_shares_(work.template take<u8>(is_mem() ? reads.infos.size() : 0)) {}
+        repetitions_(work.template take<Repetition>(is_mem() ? reads.infos.size() : 0)) {}
 
   /// Adds to the checksums of seeds and hits, unless `sums` is null.
   PairStage run(u64 first_number, StageChecksums* sums) {
@@ -55,8 +55,8 @@ class SearchPass {
 
   /// Returns, for each read, whether many candidates looked about as good as its best.
   Span<const u8> crowded_reads() const { return is_crowded_; }
-  /// Returns Standing::repeat_share for each read, under bwa mem's policy.
-  Span<const u8> repeat_shares() const { return repeat_shares_; }
+  /// Only bwa mem's policy has these.
+  Span<const Repetition> repetitions() const { return repetitions_; }
 
   /// Keeps the valid, distinct regions, all of which must have been validated. The call invalidates
   /// the result of any earlier call.
@@ -112,10 +112,10 @@ class SearchPass {
     const Lists<Candidate> candidates =
         make_lists<Candidate>(count, MergeHits{merging, by_diagonal});
     work_.each(count * copiers, ListCandidates{hits, candidates, copiers});
+    if (is_mem()) return start_prospects(seeds, candidates, longest);
     work_.each(candidates.items.size(), Prefilter{reads_, reference_, candidates.items});
     const Presorted by_filter_score = work_.presort(
         longest, count, candidates.items, CandidatesOf{candidates}, HasHigherFilterScore{reads_});
-    if (is_mem()) return start_prospects(seeds, candidates, by_filter_score);
     const ChooseCandidates choose{reads_,     reference_,      settings_.scoring, effort,
                                   candidates, by_filter_score, is_crowded_};
     const RegionStage regions{reads_, reference_, settings_, make_lists<Region>(count, choose)};
@@ -124,16 +124,24 @@ class SearchPass {
   }
 
   RegionStage start_prospects(const SeedStage& seeds, const Lists<Candidate>& candidates,
-                              const Presorted& presorted) {
+                              Longest longest) {
     const size_t count = reads_.infos.size();
-    const size_t total = candidates.items.size();
-    work_.each(count, RankCandidates{seeds, candidates, presorted, settings_.mem.repeat_copies,
-                                     is_crowded_, repeat_shares_});
-    const ProspectStage stage{reads_, reference_, settings_, candidates,
-                              work_.template take<Prospect>(total)};
-    work_.each(total, MeasureCandidates{stage});
-    const Lists<Region> regions = make_lists<Region>(count, ChooseProspects{stage});
-    work_.each(total, StartProspects{stage, regions});
+    work_.each(count,
+               FindRepetition{seeds, candidates.starts, settings_.mem.repeat_copies, repetitions_});
+    const SketchStage sketching{reads_, reference_, settings_, candidates,
+                                work_.template take<Sketch>(candidates.items.size())};
+    work_.each(candidates.items.size(), SketchCandidates{sketching});
+    const Lists<Candidate> kept = make_lists<Candidate>(count, ScreenCandidates{sketching});
+    work_.each(count, ListKept{sketching, kept});
+
+    const Lists<Prospect> prospects{kept.starts, work_.template take<Prospect>(kept.items.size())};
+    const ProspectStage stage{reads_, reference_, settings_, prospects};
+    work_.each(kept.items.size(), MeasureCandidates{stage, kept.items});
+    const Presorted by_estimate = work_.presort(longest, count, prospects.items,
+                                                ProspectsOf{prospects}, HasHigherEstimate{reads_});
+    const Lists<Region> regions =
+        make_lists<Region>(count, ChooseProspects{stage, by_estimate, is_crowded_});
+    work_.each(kept.items.size(), StartProspects{stage, regions});
     return {reads_, reference_, settings_, regions};
   }
 
@@ -178,7 +186,7 @@ class SearchPass {
   BatchShape shape_;
   Span<u32> counts_;
   Span<u8> is_crowded_;
-  Span<u8> repeat_shares_;
+  Span<Repetition> repetitions_;
 };
 
 }  // namespace warpwheel::detail

@@ -33,6 +33,15 @@ struct Strand {
     return is_reverse ? ReadBase{static_cast<u8>(bases[length - 1 - i].byte ^ 3U)} : bases[i];
   }
   WW_INLINE u32 word_count() const { return ceil_div(length, 32U); }
+
+  /// Returns from 1 to 32 bases that start at any offset.
+  WW_INLINE ReadWord word_at(u32 offset, u32 count) const {
+    const ReadWord& low = words[offset / 32];
+    const ReadWord& high = words[(offset + count - 1) / 32];
+    const u32 shift = offset % 32 * 2;
+    return {low.bases >> shift | high.bases << 1 << (63 - shift),
+            (low.known >> shift | high.known << 1 << (63 - shift)) & low_bits(2 * count)};
+  }
 };
 
 struct Reads {

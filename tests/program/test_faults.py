@@ -34,6 +34,7 @@ COMMANDS = [
     "align reads.fq -x ref.fa -S out --no-hd --al-gz out.al",
     "align reads.fq -x ref -S out.bam",
     "align reads.fq -x ref -S out.bam --duplicate-metrics out.table",
+    "mem reads.fq -p -o out",
     "check text text.sa",
     "info",
 ]
@@ -43,7 +44,7 @@ def words_of(line):
     words = line.split()
     return [
         words[0],
-        *(["ref"] if words[0] in ("count", "locate") else []),
+        *(["ref"] if words[0] in ("count", "locate", "mem") else []),
         *words[1:],
         "--quiet",
         "--threads",

@@ -16,7 +16,7 @@ SNAKEFILE = DATA.parent.parent / "workflows/Snakefile"
 @needs("snakemake", "multiqc", "samtools", READS)
 @unittest.skipIf(SANITIZED, "it needs a quick build")
 class Workflow(ProgramTest):
-    def snakemake(self):
+    def snakemake(self, *settings):
         command = [
             "snakemake",
             "-s",
@@ -26,6 +26,7 @@ class Workflow(ProgramTest):
             "--config",
             "samples=sheet.csv",
             f"reference={DATA}/lambda.fa",
+            *settings,
         ]
         path = f"{os.path.dirname(PROGRAM)}:{os.environ['PATH']}"
         return subprocess.run(
@@ -56,6 +57,17 @@ class Workflow(ProgramTest):
             Path("results/multiqc_data/multiqc_picard_dups.txt").read_text(),
             r"(?s)\npair\t.*\npair.sorted\t",
         )
+
+    def test_mem_takes_all_lanes_and_the_alt_contigs(self):
+        shutil.copy(DATA / "lambda.fa", "ref.fa")
+        Path("ref.fa.alt").write_text(Path("ref.fa").read_text().split()[0][1:])
+        lanes = f"a,{READS}/reads_1.fq.gz\na,{READS}/reads_1.fq.gz,{READS}/reads_2.fq.gz\n"
+        Path("sheet.csv").write_text("sample,fastq_1,fastq_2\n" + lanes)
+        result = self.snakemake("reference=ref.fa", "aligner=mem", "--until", "align")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertIn("read 1 ALT contigs", Path("results/logs/a.log").read_text())
+        count = ["samtools", "view", "-c", "-F", "0x800", "-r", "a", "results/a.bam"]
+        self.assertEqual(int(subprocess.check_output(count)), 30000)
 
     def test_a_wrong_sheet_is_named(self):
         for sheet, message in [

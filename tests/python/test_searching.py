@@ -97,6 +97,30 @@ class Searching(unittest.TestCase):
         matches = ww.maximal_matches(LAMBDA, {"q": query}, strands="both")
         self.assertEqual(matches.tolist(), [(0, 1, 0, 100, 60, False), (0, 62, 0, 5000, 40, True)])
 
+    def test_mem_aligns_as_the_program_does(self):
+        index = ww.Index.build(LAMBDA)
+        split = GENOME[1000:1090] + turned(GENOME[5000:5060])
+        with tempfile.TemporaryDirectory() as folder:
+            reads, output = Path(folder, "reads.fa"), Path(folder, "out.sam")
+            reads.write_text(f">a\n{split}\n")
+            command = [os.environ["WARPWHEEL"], "mem", "-YA2", "-L0,9", LAMBDA, reads]
+            lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
+            mem = ww.Mem(match=2, clip=(0, 9), soft_clips=True)
+            self.assertEqual(ww.Aligner(index, mem=mem).sam(reads).splitlines(), lines[2:])
+            self.assertIn("0 ALT", ww.align_file(LAMBDA, reads, output=output, mem=mem))
+            self.assertEqual(output.read_text().splitlines()[2:], lines[2:])
+        self.assertEqual(len(lines), 4)
+        starts = range(0, 4000, 100)
+        reads = [GENOME[at : at + 70] for at in starts]
+        mates = [turned(GENOME[at + 230 : at + 300]) for at in starts]
+        self.assertEqual(ww.align(index, reads, mates, mem=ww.Mem())[0].flag, 99)
+        self.assertEqual(ww.align(index, reads, mates, mem=ww.Mem(insert_sizes=[900]))[0].flag, 97)
+        alt = GENOME[:50] + turned(GENOME[50]) + GENOME[51:100]
+        both = ww.Index.build({"main": GENOME, "alt": alt})
+        self.assertEqual(ww.align(both, [alt], mem=ww.Mem(alt_contigs=["alt"]))[0].tags["pa"], 0.95)
+        self.assertRaisesRegex(ValueError, "bowtie2's", ww.Aligner, index, local=True, mem=ww.Mem())
+        self.assertRaisesRegex(ValueError, "-E", ww.Aligner, index, mem=ww.Mem(gap_extend=0))
+
     def test_alignments_are_the_program_s(self):
         index = ww.Index.build(LAMBDA)
         first, second = GENOME[1000:1040] + GENOME[1042:1100], turned(GENOME[1200:1300])

@@ -23,7 +23,7 @@ bool starts_with_tag(std::string_view comment) {
 class RecordBuilder::Bowtie2Piece {
  public:
   Bowtie2Piece(const RecordBuilder& builder, const AlignedPart& part, size_t begin, size_t end,
-        const Consume& consume)
+               const Consume& consume)
       : header_(builder.header_),
         index_(builder.index_),
         policy_(static_cast<const AlignPolicy&>(builder.policy_)),
@@ -80,7 +80,9 @@ class RecordBuilder::Bowtie2Piece {
     record.flags = flags_of(i, own, mate) | flag_if(k != 0, secondary);
     record.place = place_of(own != nullptr ? own : mate);
     if (own != nullptr) {
-      edits_.describe(*own, part_.aligned->indels, letters_, index_, options_.match_operators ? Edits::Style::match_operators : Edits::Style::plain);
+      edits_.describe(
+          *own, part_.aligned->indels, letters_, index_,
+          options_.match_operators ? Edits::Style::match_operators : Edits::Style::plain);
       record.mapping_quality = k != 0 ? unknown_quality : quality_of(i, *own, mate);
       record.cigar = edits_.cigar;
     }
@@ -91,7 +93,8 @@ class RecordBuilder::Bowtie2Piece {
     }
     if (k == 0 || options_.secondary_sequences) {
       record.letters = letters_;
-      record.qualities = read.qualities.empty() ? qualities_.assign(letters_.size(), 'I') : oriented_qualities(read, is_reverse, qualities_);
+      record.qualities = read.qualities.empty() ? qualities_.assign(letters_.size(), 'I')
+                                                : oriented_qualities(read, is_reverse, qualities_);
     }
     record.tags = tags_of(i, own, mate);
     if (options_.appends_comments) record.comment = comment_of(read);
@@ -212,7 +215,7 @@ class RecordBuilder::Bowtie2Piece {
 };
 
 void RecordBuilder::build_as_bowtie2(const AlignedPart& part, size_t begin, size_t end,
-                          const Consume& consume) const {
+                                     const Consume& consume) const {
   run_tuned([&] {
     Bowtie2Piece piece(*this, part, begin, end, consume);
     size_t i = last_where(part.size(), [&](size_t read) { return part.first_slot(read) <= begin; });

@@ -57,8 +57,7 @@ void Edits::compare(std::string_view letters, const char* reference, bool has_ma
 }
 
 void Edits::describe(const AlignmentRecord& report, std::span<const Indel> all_indels,
-                     std::string_view letters, const IndexContents& index,
-                     Style style) {
+                     std::string_view letters, const IndexContents& index, Style style) {
   const bool has_match_operators = style == Style::match_operators;
   const Alignment& alignment = report.alignment;
   reference_.resize(alignment.end() - alignment.begin());

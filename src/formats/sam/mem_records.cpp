@@ -147,7 +147,8 @@ class RecordBuilder::MemPiece {
     record.cigar = cigar_;
     const Alignment& alignment = own.alignment();
     for (std::string_view* const text : {&record.letters, &record.qualities}) {
-      if (!text->empty()) *text = text->substr(0, alignment.read_end()).substr(alignment.read_begin());
+      if (!text->empty())
+        *text = text->substr(0, alignment.read_end()).substr(alignment.read_begin());
     }
   }
 

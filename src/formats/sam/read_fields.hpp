@@ -15,18 +15,22 @@ inline std::string_view encoded_bases(const AlignedPart& part, size_t i) {
 }
 
 /// Sets `letters` to the read as it lies on one strand, in A, C, G, T and N.
-inline void orient_letters(const AlignedPart& part, size_t i, bool is_reverse, std::string& letters) {
+inline void orient_letters(const AlignedPart& part, size_t i, bool is_reverse,
+                           std::string& letters) {
   letters.resize(part.info(i).length);
   const u8 complement = is_reverse ? 3 : 0;
   map_lanes(encoded_bases(part, i), is_reverse, letters.data(), [=](ByteLanes bytes) {
     const ByteLanes code = (bytes ^ complement) & 3;
-    const ByteLanes known = code < 2 ? 'A' + code + code : code == 2 ? lanes_of('G') : lanes_of('T');
+    const ByteLanes known = code < 2    ? 'A' + code + code
+                            : code == 2 ? lanes_of('G')
+                                        : lanes_of('T');
     return bytes < ReadBase::unknown ? known : lanes_of('N');
   });
 }
 
 /// The result may lie in `scratch`.
-inline std::string_view oriented_qualities(const Read& read, bool is_reverse, std::string& scratch) {
+inline std::string_view oriented_qualities(const Read& read, bool is_reverse,
+                                           std::string& scratch) {
   if (!is_reverse) return read.qualities;
   scratch.resize(read.qualities.size());
   map_lanes(read.qualities, true, scratch.data(), std::identity());

@@ -36,7 +36,8 @@ class RecordBuilder {
   void build_as_bowtie2(const AlignedPart& part, size_t begin, size_t end,
                         const Consume& consume) const;
   /// All records of a read or pair belong to its first slot.
-  void build_as_mem(const AlignedPart& part, size_t begin, size_t end, const Consume& consume) const;
+  void build_as_mem(const AlignedPart& part, size_t begin, size_t end,
+                    const Consume& consume) const;
 
   const IndexContents& index_;
   const Policy& policy_;

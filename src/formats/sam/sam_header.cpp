@@ -81,7 +81,8 @@ std::string SamHeader::text(bool is_sorted, std::span<const std::string> digests
     text += '\n';
   }
   text += fmt::format("@PG\tID:warpwheel\tPN:warpwheel\tVN:{}", version());
-  if (!options_.command_line.empty()) text += fmt::format("\tCL:{0}{1}{0}", is_mem_ ? "" : "\"", printable(options_.command_line));
+  if (!options_.command_line.empty())
+    text += fmt::format("\tCL:{0}{1}{0}", is_mem_ ? "" : "\"", printable(options_.command_line));
   return text + '\n';
 }
 

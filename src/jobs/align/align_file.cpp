@@ -58,7 +58,8 @@ class AlignJob {
         metrics_file_(format.metrics_output.empty() ? nullptr
                                                     : outputs_.open(format.metrics_output)),
         copies_(format, outputs_, pool_),
-        input_(sources, format.reading, copies_.is_wanted(), pool_, format.aligning.mem.has_value()),
+        input_(sources, format.reading, copies_.is_wanted(), pool_,
+               format.aligning.mem.has_value()),
         batch_bases_(bases_per_batch(options)) {
     policy_->settings.wants_checksums = format.checksums;
     if (bowtie2() != nullptr) summary_.emplace(*bowtie2());

@@ -88,7 +88,8 @@ std::vector<std::string> IndexSource::alt_contigs() const {
   std::vector<std::string> names;
   if (alt_path_.empty()) return names;
   InputFile file(alt_path_);
-  for (std::string_view text = without_byte_order_mark(as_text(file.take(SIZE_MAX))); !text.empty();) {
+  for (std::string_view text = without_byte_order_mark(as_text(file.take(SIZE_MAX)));
+       !text.empty();) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(text.size(), line.size() + 1));
     if (!line.starts_with('@') && !name_in(line).empty()) names.emplace_back(name_in(line));

@@ -45,7 +45,8 @@ struct Aligner::State {
   void align(std::span<const SequencingRead> reads, std::span<const SequencingRead> mates,
              const ConsumePart& consume);
 
-  void align(const std::shared_ptr<ReadBatch>& batch, u64 bases, InsertSurvey& survey, const ConsumePart& consume) {
+  void align(const std::shared_ptr<ReadBatch>& batch, u64 bases, InsertSurvey& survey,
+             const ConsumePart& consume) {
     batch->encode(*policy, pool);
     // As the work adds up, an automatic choice may move to a GPU.
     bases_so_far += bases;

@@ -39,7 +39,8 @@ const SamEncoder* AlignmentOutput::digester() const {
 }
 
 void AlignmentOutput::start(const IndexContents& index, const Policy& policy,
-                            std::span<const std::string> digests, std::span<const std::string> comments) {
+                            std::span<const std::string> digests,
+                            std::span<const std::string> comments) {
   const SamHeader& header = builder_.emplace(index, policy, format_.sam, comments).header();
   const bool is_sorted = sorts(format_.sorting);
   if (is_sorted || writer_.takes_bam()) require_fit_for_bam(header);

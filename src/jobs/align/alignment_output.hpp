@@ -15,8 +15,8 @@ class AlignmentOutput {
   /// Returns the encoder if the header needs digests, and otherwise null.
   const SamEncoder* digester() const;
   /// Writes the header. @throw InvalidData if the format cannot describe the reference
-  void start(const IndexContents& index, const Policy& policy,
-             std::span<const std::string> digests, std::span<const std::string> comments);
+  void start(const IndexContents& index, const Policy& policy, std::span<const std::string> digests,
+             std::span<const std::string> comments);
   void write(const AlignedPart& part);
   /// A sorted BAM file is compressed after the last read is aligned, when a GPU is free to do it.
   bool can_use_deflaters() { return sorter_ && writer_.bam_stream() != nullptr; }

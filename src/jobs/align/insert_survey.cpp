@@ -16,7 +16,7 @@ InsertSurvey::InsertSurvey(Policy& policy, ThreadPool& pool, Log log)
 
 /// The limit on weight bounds what waits, however long the reads are and however few are paired.
 bool InsertSurvey::is_complete() const {
-  constexpr size_t most_pairs = 20'000;
+  constexpr size_t most_pairs = 10'000;
   constexpr u64 most_weight = 16 << 20;
   return mates_->reads.size() == 2 * most_pairs || weight_ >= most_weight;
 }
@@ -58,7 +58,7 @@ void InsertSurvey::conclude(BatchAligner& device, const BatchAligner::Consume& c
   });
   InsertSample sample;
   for (size_t i = 0; i < primaries.size(); i += 2) {
-    if (const auto &first = primaries[i], &second = primaries[i + 1]; first && second)
+    if (const auto& first = primaries[i], &second = primaries[i + 1]; first && second)
       sample.add(first->first, first->second, second->first, second->second);
   }
   std::exchange(surveyed_, nullptr)->set_inserts(sample.ranges());

@@ -58,7 +58,9 @@ class Phred64Survey {
 class MateNames {
  public:
   MateNames(const Read& first, const Read& second, bool must_agree)
-      : must_agree_(must_agree), usual_(compare(first, second)), first_mate_name_(name_in(second.header)) {}
+      : must_agree_(must_agree),
+        usual_(compare(first, second)),
+        first_mate_name_(name_in(second.header)) {}
 
   /// Returns the cause for refusing the second mate, or an empty string.
   std::string check(const Read& first, const Read& second) const;

@@ -122,7 +122,8 @@ class ReadInput::Stream {
     const size_t count = whole_records();
     if (has_ended_ || count == 0) return count;
     size_t first = count - 1;
-    while (first != 0 && have_one_name(pending_.headers[first - 1], pending_.headers[first])) --first;
+    while (first != 0 && have_one_name(pending_.headers[first - 1], pending_.headers[first]))
+      --first;
     return count - (count - first) % 2;
   }
   ReadBatch::Kind kind() const {
@@ -180,7 +181,8 @@ ReadInput::ReadInput(std::span<const ReadSource> sources, const ReadOptions& opt
   for (const ReadSource& source : sources) {
     if (source.pairs_by_name &&
         (source.mates_path || source.interleaved || source.format != Format::sequences))
-      throw InvalidArgument("pairs_by_name takes one file of FASTQ or FASTA that is not interleaved");
+      throw InvalidArgument(
+          "pairs_by_name takes one file of FASTQ or FASTA that is not interleaved");
   }
 }
 
@@ -204,7 +206,8 @@ size_t ReadInput::fill(u64 bases) {
     // Taking turns keeps both decompressors busy, and serves a writer that feeds two pipes.
     const size_t behind = streams_.back()->whole_records() < streams_[0]->whole_records() ? 1 : 0;
     Stream& stream = *streams_[behind];
-    const size_t count = source_->pairs_by_name ? stream.settled_records() : stream.whole_records() / together * together;
+    const size_t count = source_->pairs_by_name ? stream.settled_records()
+                                                : stream.whole_records() / together * together;
     if (count != 0 && (stream.has_ended() || stream.bases() * streams_.size() >= bases))
       return count;
     if (!stream.has_ended()) {
@@ -328,7 +331,8 @@ void ReadInput::inspect_first_reads(const ReadBatch& batch) {
     stream_of(batch.reads[i]).survey.add(batch.reads[i]);
   if (!is_surveying()) refuse_phred64();
   const bool has_pairs = source_->mates_path || source_->interleaved;
-  if (has_pairs && !mate_names_) mate_names_.emplace(batch.reads[0], batch.reads[1], mate_names_must_agree_);
+  if (has_pairs && !mate_names_)
+    mate_names_.emplace(batch.reads[0], batch.reads[1], mate_names_must_agree_);
 }
 
 std::string ReadInput::clean(std::span<Read> reads, size_t i, KeptTexts& kept) const {

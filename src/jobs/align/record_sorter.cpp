@@ -86,7 +86,8 @@ std::string_view RecordSorter::copy_marked(const SortItem& item, char* target) c
   std::ranges::copy(record, target);
   if (marker_ && marker_->is_duplicate(unit)) {
     auto fields = take_raw<BamFields>(record);
-    if ((fields.flags & (SamRecord::unaligned | SamRecord::secondary | SamRecord::supplementary)) == 0)
+    if ((fields.flags & (SamRecord::unaligned | SamRecord::secondary | SamRecord::supplementary)) ==
+        0)
       fields.flags |= SamRecord::duplicate;
     std::memcpy(target, &fields, sizeof fields);
   }
