@@ -11,7 +11,7 @@
 namespace warpwheel::cli {
 namespace {
 
-std::uint32_t count_of(const std::string& text) { return parse_number(text, 0, INT32_MAX); }
+std::uint32_t whole_of(const std::string& text) { return parse_number(text, 0, INT32_MAX); }
 
 double real_of(const std::string& text) {
   double value = 0;
@@ -25,7 +25,7 @@ double real_of(const std::string& text) {
 std::array<std::uint32_t, 2> pair_of(const std::string& text) {
   const std::vector<std::string> parts = split(text, ',');
   if (parts.size() > 2) throw UsageError("takes one or two numbers");
-  return {count_of(parts.front()), count_of(parts.back())};
+  return {whole_of(parts.front()), whole_of(parts.back())};
 }
 
 InsertSizes insert_sizes_of(const std::string& text) {
@@ -112,7 +112,7 @@ class MemCommand final : public Command {
   }
 
   static void number(Syntax& syntax, const char* name, std::uint32_t& target, const char* help) {
-    syntax.option(name, "N", help, [&target](const std::string& text) { target = count_of(text); });
+    syntax.option(name, "N", help, [&target](const std::string& text) { target = whole_of(text); });
   }
   static void sets(Syntax& syntax, const char* name, bool& target, bool value, const char* help) {
     syntax.action(name, help, [&target, value] { target = value; });
@@ -143,7 +143,7 @@ class MemCommand final : public Command {
   void declare_scores(Syntax& syntax) {
     const auto one = [&](const char* name, Score score, const char* help) {
       syntax.option(name, "N", help, [this, score](const std::string& text) {
-        given_scores_.emplace_back(score, count_of(text));
+        given_scores_.emplace_back(score, whole_of(text));
       });
     };
     const auto two = [&](const char* name, Score first, Score second, const char* help) {

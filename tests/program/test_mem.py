@@ -30,7 +30,7 @@ def write_reads(path, reads):
 
 
 def lines_of(sam):
-    """Leaves out @PG, bwa's hard clips in MC, and the XS that bwa gives a rescued mate's own tail."""
+    """Leaves out @PG, bwa's hard clips in MC, and its XS for the tail of a rescued mate."""
     text = re.sub(r"MC:Z:\w+", lambda tag: tag[0].replace("H", "S"), sam.decode())
     text = re.sub(r"(?m)^(rescued.*XS:i:)2\d", r"\g<1>0", text)
     return [line for line in text.splitlines() if not line.startswith("@PG")]
