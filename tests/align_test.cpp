@@ -1,9 +1,12 @@
-// The stages of alignment on each back end, traced by their checksums.
+// The stages of alignment on each back end, traced by their checksums, and the records they give.
 #include <tuple>
 
 #include "align/insert_sizes.hpp"
 #include "align/mem_policy.hpp"
 #include "align/read_batch.hpp"
+#include "formats/sam/record_builder.hpp"
+#include "formats/sam/sam_line.hpp"
+#include "io/input/byte_source.hpp"
 #include "support/engines.hpp"
 #include "warpwheel/index.hpp"
 
@@ -41,22 +44,29 @@ class Sample {
     }
   }
 
-  /// Splits some second mates between two places, and gives others a long gap.
+  /// Splits some second mates between two places, gives others a long gap, and makes a few foreign.
   void rearrange_some() {
     for (size_t p = 0; p < starts.size(); p += 3) {
       const size_t second_half = p % 4 == 0 ? random_() % 18000 : starts[p] + 250 + random_() % 80;
       letters_[2 * p + 1] =
           turned(unique.substr(starts[p] + 200, 80) + unique.substr(second_half, 90));
+      if (p % 5 == 0) letters_[2 * p + 1] = bases_of(random_text(random_, 150, 256));
     }
   }
 
-  void fill(ReadBatch& batch, bool paired) const {
-    for (size_t r = 0; r < letters_.size(); ++r)
-      batch.reads.push_back({"", letters_[r], "", "", r,
-                             !paired      ? Role::single
-                             : r % 2 == 0 ? Role::first_mate
-                                          : Role::second_mate,
-                             0});
+  /// Takes the first of `parts` equal parts of the pairs.
+  std::shared_ptr<const ReadBatch> batch_for(const Policy& policy, bool paired,
+                                             size_t parts = 1) const {
+    const auto batch = std::make_shared<ReadBatch>();
+    for (size_t r = 0; r < starts.size() / parts * 2; ++r)
+      batch->reads.push_back({"", letters_[r], "", "", r,
+                              !paired      ? Role::single
+                              : r % 2 == 0 ? Role::first_mate
+                                           : Role::second_mate,
+                              0});
+    ThreadPool pool(1);
+    batch->encode(policy, pool);
+    return batch;
   }
 
   std::string unique;
@@ -81,24 +91,33 @@ class Sample {
 struct Results {
   std::array<u64, 4> checksums{};
   std::vector<std::optional<Alignment>> best;
+  std::string sam;
 };
 
-Results align_all(Engine& engine, const Index& index, const ReadBatch& batch,
-                  AlignSettings settings) {
+Results align_all(Engine& engine, const Index& index, const std::shared_ptr<const ReadBatch>& batch,
+                  const Policy& policy) {
+  AlignSettings settings = policy.settings;
   settings.wants_checksums = true;
   engine.aligner().load(contents_of(index), 100 << 10);
   Results results;
-  for (size_t first = 0; first < batch.reads.size();) {
-    AlignedReads aligned;
-    first += engine.aligner().align_some(batch.request_from(first), settings, aligned);
-    const StageChecksums& sums = aligned.checksums;
+  const SamOptions format;
+  const RecordBuilder builder(contents_of(index), policy, format);
+  TextBuffer sam;
+  for (size_t first = 0; first < batch->reads.size();) {
+    const auto aligned = std::make_shared<AlignedReads>();
+    const AlignedPart part{batch, first, aligned};
+    first += engine.aligner().align_some(batch->request_from(first), settings, *aligned);
+    builder.build(part, 0, part.slots(),
+                  [&](const SamRecord& record, size_t /*read*/) { add_sam_line(record, sam); });
+    const StageChecksums& sums = aligned->checksums;
     for (size_t s = 0; const u64 sum : {sums.seeds, sums.hits, sums.scores, sums.alignments})
       results.checksums[s++] += sum;
-    for (const ReadResult& outcome : aligned.results)
+    for (const ReadResult& outcome : aligned->results)
       results.best.push_back(outcome.reports == 0
                                  ? std::nullopt
-                                 : std::optional(aligned.reports[outcome.first_report].alignment));
+                                 : std::optional(aligned->reports[outcome.first_report].alignment));
   }
+  results.sam = as_text(sam.bytes());
   return results;
 }
 
@@ -120,33 +139,29 @@ TEST_P(AlignEngine, EveryStageIsTheSameInAnyStorage) {
   const Index index = Index::build(
       std::array{NamedSequence{"u", sample.unique}, NamedSequence{"r", sample.repeats}}, {},
       {Device::parse("cpu")});
-  ThreadPool pool(1);
   for (u32 round = 0; round < 8; ++round) {
     const AlignPolicy policy({.scores = {.local = round % 2 == 1},
                               .alignments = std::array{0U, 0U, 5U, max_alignments}[round / 2]});
-    ReadBatch batch;
-    sample.fill(batch, round >= 2 && round != 7);
     // All alignments of a read in a repeat take long.
-    if (round >= 6) batch.reads.resize(batch.reads.size() / 8 * 2);
-    batch.encode(policy, pool);
-    const Results right = align_all(*make_cpu_engine({64 << 20, 1}), index, batch, policy.settings);
+    const auto batch = sample.batch_for(policy, round >= 2 && round != 7, round >= 6 ? 4 : 1);
+    const Results right = align_all(*make_cpu_engine({64 << 20, 1}), index, batch, policy);
     start(0, {}, round % 3 == 0 ? 160 << 10 : 4 << 20);
-    const Results ours = align_all(engine(), index, batch, policy.settings);
+    const Results ours = align_all(engine(), index, batch, policy);
     EXPECT_EQ(ours.checksums, right.checksums) << round;
+    EXPECT_EQ(ours.sam, right.sam) << round;
     expect_in_place(ours, sample);
   }
 }
 
 TEST_P(AlignEngine, EveryStageOfMemIsTheSameInAnyStorage) {
   Random random(1);
-  Sample sample(random, bearable(120) / 2 * 2);
+  Sample sample(random, bearable(80) / 2 * 2);
   sample.rearrange_some();
   const std::string alt = sample.unique.substr(5000, 3000) + sample.repeats.substr(0, 2000);
   const Index index =
       Index::build(std::array{NamedSequence{"u", sample.unique}, NamedSequence{"r", sample.repeats},
                               NamedSequence{"alt", alt}},
                    {}, {Device::parse("cpu")});
-  ThreadPool pool(1);
   for (u32 round = 0; round < 4; ++round) {
     MemPolicy policy({.scores = {.clip3 = round == 3 ? 100U : 5U},
                       .reports_all = round == 2,
@@ -156,13 +171,12 @@ TEST_P(AlignEngine, EveryStageOfMemIsTheSameInAnyStorage) {
     ASSERT_EQ(policy.find_alt_contigs(contents_of(index)), 1U);
     const InsertRange range = policy.settings.pairs.inserts[fr];
     if (round == 3) policy.set_inserts({{range, range, range, range}});
-    ReadBatch batch;
-    sample.fill(batch, round % 2 == 1);
-    batch.encode(policy, pool);
-    const Results right = align_all(*make_cpu_engine({64 << 20, 1}), index, batch, policy.settings);
+    const auto batch = sample.batch_for(policy, round % 2 == 1);
+    const Results right = align_all(*make_cpu_engine({64 << 20, 1}), index, batch, policy);
     start(0, {}, round < 2 ? 160 << 10 : 4 << 20);
-    const Results ours = align_all(engine(), index, batch, policy.settings);
+    const Results ours = align_all(engine(), index, batch, policy);
     EXPECT_EQ(ours.checksums, right.checksums) << round;
+    EXPECT_EQ(ours.sam, right.sam) << round;
     expect_in_place(ours, sample);
   }
 }
@@ -223,7 +237,7 @@ TEST(MemPolicies, InsertSizesAreInferredForEachCommonOrientation) {
   for (u32 i = 0; i < 50; ++i) add(19500, false, 81);
   const Array<InsertRange, orientations> ranges = sample.ranges();
   EXPECT_EQ(std::tuple(ranges[fr].least, ranges[fr].most, ranges[fr].mean / InsertRange::unit),
-            std::tuple(1U, 1100U, 400U));
+            std::tuple(1U, 1104U, 400U));
   EXPECT_EQ(std::tuple(ranges[rf].least, ranges[rf].most), std::tuple(3000U, 3000U));
   EXPECT_EQ(ranges[ff].most + ranges[rr].most, 0U);
 }

@@ -147,7 +147,8 @@ struct AlignSettings {
   bool wants_checksums;
   MemRules mem = {};
 
-  bool deepens() const { return deep_effort.extensions > effort.extensions; }
+  /// A search for all of mem's hits has full effort at once, but not yet its densest seeds.
+  bool deepens() const { return deep_effort.extensions > effort.extensions || mem.reports_all; }
 };
 
 /// A second mate directly follows its first mate in a batch.

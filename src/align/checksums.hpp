@@ -57,8 +57,9 @@ struct SumScoresAndReports : ReportStage {
       of_reports.add_alignment(report.alignment);
       if (!standings.empty()) {
         const Standing& s = standings[reports.starts[read] + k];
-        of_reports.add(s.order, s.listed_by, s.rival_score, s.alt_score, s.pair_lead, s.near_rivals,
-                       s.near_pairs, s.repeat_share, s.kind);
+        // The values of `order` have gaps that depend on the batch, so they are left out.
+        of_reports.add(s.listed_by != Standing::none, s.rival_score, s.alt_score, s.pair_lead,
+                       s.near_rivals, s.near_pairs, s.repeat_share, s.kind);
       }
       for (u32 d = 0; d < 2; ++d) {
         for (u32 i = report.first_indel[d]; i < report.first_indel[d] + report.indels[d]; ++i)

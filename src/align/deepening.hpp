@@ -29,10 +29,11 @@ struct CountDoubtful : DoubtStage {
     const auto hides_better = [&](u32 own) {
       return is_crowded[own] != 0 && !is_nearly_perfect(own);
     };
-    if (reads.infos[read].role == Role::single)
-      return hides_better(read) || lacks_seeds(read) ? 1 : 0;
+    const bool is_single = reads.infos[read].role == Role::single;
+    if (lacks_seeds(read) || (!is_single && lacks_seeds(mate_of(read)))) return 1;
+    if (settings.mem.reports_all) return 0;
+    if (is_single) return hides_better(read) ? 1 : 0;
     const u32 mate = mate_of(read);
-    if (lacks_seeds(read) || lacks_seeds(mate)) return 1;
     if (is_crowded[read] == 0 && is_crowded[mate] == 0) return 0;
     // A mate with no crowd of candidates has already led the other mate to its locus.
     const bool is_unguided = is_crowded[read] != 0 && is_crowded[mate] != 0;
@@ -60,15 +61,19 @@ struct CountDoubtful : DoubtStage {
 };
 
 /// Among copies, the second search spaces seeds twice as widely, since neighbours would find the
-/// same ones.
+/// same ones. Dense seeds are shortened, so that every match of the full length holds one.
 struct ListDoubtful : DoubtStage {
   Lists<ReadInfo> doubtful;
 
   WW_INLINE void operator()(size_t read) const {
     if (doubtful.of(read).empty()) return;
     ReadInfo info = reads.infos[read];
-    info.seed_step =
-        lacks_seeds(static_cast<u32>(read)) ? ceil_div<u16>(info.seed_step, 4) : 2 * info.seed_step;
+    if (lacks_seeds(static_cast<u32>(read))) {
+      info.seed_step = min_of(ceil_div<u16>(info.seed_step, 4), ceil_div<u16>(info.seed_length, 7));
+      info.seed_length -= info.seed_step - 1;
+    } else {
+      info.seed_step *= 2;
+    }
     doubtful.of(read)[0] = info;
   }
 };

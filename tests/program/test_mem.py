@@ -90,6 +90,9 @@ class Constructed(ProgramTest):
             "alt_is_better": self.alt[1000:1100],
             "alt_alone": self.alt[2200:2300],
         }
+        for at in range(20, 23):
+            around = [*range(at, 0, -12), *range(at + 20, 150, 12)]
+            reads[f"one_seed_{at}"] = changed(one[15000:15150], *around)
         turned = [(f"turned_{name}", reverse_complement(read)) for name, read in reads.items()]
         write_reads("singles.fq", [*reads.items(), *turned])
 
