@@ -38,6 +38,7 @@ TEST_P(Inverse, RestoresRandomTexts) {
     Tuning tuning;
     tuning.walk_bits = walk_bits;
     tuning.segment_bits = 8 + walk_bits;
+    tuning.least_paired = 1000;
     start(100000, tuning);
     for (int i = 0; i < 40 && in_time(); ++i) {
       const Text text = any_text(random, 1 + random() % (i < 30 ? 3000 : 100000));
@@ -58,8 +59,44 @@ TEST_P(Inverse, RestoresLengthsAroundEveryTileSize) {
   }
 }
 
+TEST_P(Inverse, RestoresShortAndPeriodicTextsByPairs) {
+  Tuning tuning;
+  tuning.least_paired = 1;
+  start(0, tuning, size_t{400} << 10);
+  Random random(4);
+  for (size_t length = 1; length <= 40 && in_time(); ++length) {
+    const Text unit = random_text(random, length, 2 + length % 3 * 127);
+    for (const Text& text : {unit, repeated(unit, 3 * length)}) {
+      ASSERT_EQ(invert(transform_by_divsufsort(text)), text) << length;
+      ASSERT_EQ(invert(transform_rotations(text), true), text) << length;
+    }
+  }
+}
+
+// The storage selects an LF table on the host or counts, counts, a wavelet matrix, and an LF table.
+TEST_P(Inverse, RestoresTextsInEveryBudget) {
+  constexpr size_t length = 200000;
+  Random random(5);
+  for (const size_t storage : {length, length / 10 * 19, length / 2 * 5, 8 * length}) {
+    start(0, {}, storage);
+    for (const unsigned alphabet : {1, 5, 16, 17, 256}) {
+      if (!in_time()) break;
+      const Text text = random_text(random, length - random() % 5000, alphabet);
+      ASSERT_EQ(invert(transform_by_divsufsort(text)), text) << storage << " " << alphabet;
+    }
+    const Text periodic = repeated(text_of("abcab"), length);
+    Transform rotations{{}, length / 5};
+    for (const char symbol : {'c', 'b', 'a', 'a', 'b'})
+      rotations.bytes.insert(rotations.bytes.end(), length / 5, symbol);
+    ASSERT_EQ(invert(rotations, true), periodic) << storage;
+    ASSERT_EQ(invert({Text(length, 'a'), 5}), std::nullopt) << storage;
+  }
+}
+
 TEST_P(Inverse, GivesNoTextWhoseTransformDiffers) {
-  start(30000);
+  Tuning tuning;
+  tuning.least_paired = 15000;
+  start(30000, tuning);
   Random random(3);
   int refused = 0;
   for (int i = 0; i < 100 && in_time(); ++i) {

@@ -106,7 +106,8 @@ TEST_P(Sort, PeriodsWithRareBreaks) {
 TEST_P(Sort, ZerosAtTheEnd) {
   start_tiny();
   Random random(5);
-  for (const size_t zeros : {1, 2, 30, 31, 32, 92, 93, 94, 123, 124, 125, 247, 248, 249, 3000}) {
+  for (const size_t zeros :
+       {1, 2, 28, 29, 30, 57, 58, 59, 86, 87, 88, 115, 116, 117, 231, 232, 233, 3000}) {
     for (const unsigned alphabet : {1, 3, 255}) {
       Text unit = random_text(random, 300, alphabet);
       unit.resize(unit.size() + zeros, 0);

@@ -13,6 +13,7 @@
 #include "backend/host_loops.hpp"
 #include "backend/serial_block.hpp"
 #include "backend/spill.hpp"
+#include "host/async.hpp"
 #include "host/mapping.hpp"
 #include "host/thread_pool.hpp"
 
@@ -113,6 +114,13 @@ class CpuBackend {
   template <class Launches>
   static void on_concurrent_streams(Launches launches) {
     launches();
+  }
+
+  /// Starts work(a back end without storage) after the work queued so far. The work has finished
+  /// once its future is ready; here it runs only when it is waited for.
+  template <class Work>
+  std::future<void> run_concurrently(Work work) {
+    return run_async([this, work] { work(*this); }, false);
   }
 
   static size_t scan_bytes(size_t /*count*/) { return 0; }

@@ -27,6 +27,12 @@
 
 namespace warpwheel::detail {
 
+#ifdef __CUDA_ARCH__
+constexpr bool is_device_code = true;
+#else
+constexpr bool is_device_code = false;
+#endif
+
 using u8 = std::uint8_t;
 using u16 = std::uint16_t;
 using u32 = std::uint32_t;
@@ -131,15 +137,25 @@ WW_INLINE u32 funnel_left(u32 high, u32 low, u32 shift) {
 #endif
 }
 
-/// Returns count + (a < b). On a GPU, the compiler would spend one more instruction on that.
+/// Returns count + Step if a < b, and otherwise count. `b` is below 2^62, and so is `a` unless it
+/// is all ones. Such words compare as doubles do, which an H100 does in one instruction, not two.
+template <u32 Step = 1>
 WW_INLINE u32 add_if_below(u32 count, u64 a, u64 b) {
-#ifdef __CUDA_ARCH__
-  asm("{.reg .pred p; setp.lt.u64 p, %1, %2; @p add.u32 %0, %0, 1;}"
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+  asm("{.reg .pred p; setp.lt.f64 p, %1, %2; @p add.u32 %0, %0, %3;}"
       : "+r"(count)
-      : "l"(a), "l"(b));
+      : "d"(__longlong_as_double(a)), "d"(__longlong_as_double(b)), "n"(Step));
+  return count;
+#elif defined(__CUDA_ARCH__)
+  asm("{.reg .pred p; setp.lt.u64 p, %1, %2; @p add.u32 %0, %0, %3;}"
+      : "+r"(count)
+      : "l"(a), "l"(b), "n"(Step));
   return count;
 #else
-  return count + (a < b ? 1 : 0);
+#ifdef WARPWHEEL_CHECK_BOUNDS
+  if (b >> 62 != 0 || (a >> 62 != 0 && ~a != 0)) __builtin_trap();
+#endif
+  return count + (a < b ? Step : 0);
 #endif
 }
 
@@ -174,6 +190,20 @@ WW_INLINE Quad load_quad(const void* address) {
   std::memcpy(quad.values, address, sizeof quad);
 #endif
   return quad;
+}
+
+/// Loads a struct in wide loads, where a GPU would otherwise make many narrow ones.
+template <class T>
+WW_INLINE T load_whole(const T& source) {
+#ifdef __CUDA_ARCH__
+  constexpr int count = sizeof(T) / sizeof(Quad);
+  Array<Quad, count> quads;
+  WW_UNROLL
+  for (u32 i = 0; i < count; ++i) quads[i] = load_quad(reinterpret_cast<const Quad*>(&source) + i);
+  return bit_cast<T>(quads);
+#else
+  return source;
+#endif
 }
 
 WW_INLINE void prefetch([[maybe_unused]] const void* address) {

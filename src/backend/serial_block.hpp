@@ -81,7 +81,7 @@ class SerialBlock {
     return counter - value;
   }
 
-  static void set_bits(u32& word, u32 bits) { word |= bits; }
+  static u32 exchange(u32& word, u32 value) { return std::exchange(word, value); }
 
   /// Returns whether `test` holds for any index. It is called for all of them.
   template <class Test>
@@ -116,10 +116,14 @@ class SerialBlock {
   /// allocation.
   static void short_scan(u32* values, u32 count) { exclusive_scan(values, count); }
 
-  /// Calls emit(i, counters[symbols[i]]++) as if for rising i. Needs a block of 32 threads.
+  /// Calls emit(i, counters[symbols[i]]++) as if for rising i. Each warp takes `part` indexes, a
+  /// multiple of 32, and has 2^bits counters of its own. The warps must cover `count`.
   template <class Emit>
-  static void warp_multisplit(u32 count, const u8* symbols, u32* counters, Emit emit) {
-    for (u32 i = 0; i < count; ++i) emit(i, counters[symbols[i]]++);
+  void warp_multisplit(u32 count, u32 part, u32 bits, const u8* symbols, u32* counters, Emit emit) {
+    if (count > threads_ / 32 * part) std::abort();
+    for (u32 first = 0; first < count; first += part, counters += 1U << bits) {
+      for (u32 i = first; i < min_of(count, first + part); ++i) emit(i, counters[symbols[i]]++);
+    }
   }
 
   /// Calls emit(i, std::exchange(latest[key(i)], i + 1)) as if for rising i. Needs a block of 32

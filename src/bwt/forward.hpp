@@ -5,7 +5,9 @@
 #include <limits>
 
 #include "bwt/slab_outputs.hpp"
+#include "suffix/inducing_sorter.hpp"
 #include "text/framing.hpp"
+#include "text/pack_on_arrival.hpp"
 
 namespace warpwheel::detail {
 
@@ -25,14 +27,16 @@ struct NotePassed {
 /// Sorts the text and sends the outputs. Returns the primary index, if the transform is wanted.
 template <class Position, class Backend>
 u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedText& text,
-                  const Destination& transform_target, const Tuning& tuning, Monitor& monitor,
-                  Arena arena) {
+                  MinimizerChooser<Backend>& chooser, const Destination& transform_target,
+                  const Tuning& tuning, Monitor& monitor, Arena arena) {
   const Selection selection{request.cyclic ? 1U : 0U, request.text.length, request.text.length};
   const u64 n = selection.count;
   const size_t reserve = least_slab_bytes(n);
   Team& team = *request.team;
-  const auto order =
-      prepare_order<Position>(backend, text, {}, tuning, reserve, monitor, arena, team);
+  std::future<void> ranking;
+  const bool ranks_can_wait = team.is_alone() && !request.lcp.target.is_wanted();
+  const auto order = finish_order<Position>(backend, text, chooser, {}, tuning, monitor, arena,
+                                            team, ranks_can_wait ? &ranking : nullptr);
   RowWriter<Backend> suffix_array(backend, request.suffix_array);
   RowWriter<Backend> lcp(backend, request.lcp);
   CommonPrefixes<Position> prefixes{};
@@ -58,14 +62,25 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
       dense && !backend.can_address(samples.target.data) ? sizeof(Position) : 0;
   const size_t row_bytes =
       transform.row_bytes() + suffix_array.row_bytes() + lcp.row_bytes() + copy_bytes;
-  const u32 rows =
-      SlabSorter<Backend, Position>::plan_rows(text, selection, row_bytes, tuning, arena, team);
-  transform.start(text, rows, arena);
+  const bool exact = dense || suffix_array.is_wanted() || lcp.is_wanted();
+  // Induction reads all earlier rows, so it needs every suffix of the text in one process.
+  using Inducer = InducingSorter<Backend, Position>;
+  constexpr bool can_induce = sizeof(Position) <= sizeof(RowToken);
+  auto inducer = [&]() -> std::optional<Inducer> {
+    if constexpr (can_induce) {
+      if (!request.cyclic && team.is_alone())
+        return Inducer::make(backend, order, exact, suffix_array.template whole<Position>(n),
+                             row_bytes, tuning, arena);
+    }
+    return {};
+  }();
+  const u32 rows = SlabSorter<Backend, Position>::plan_rows(
+      text, selection, row_bytes + (inducer ? Inducer::row_bytes : 0), tuning, arena, team);
+  transform.start(text, rows, rows == n && !inducer, arena);
   suffix_array.take_buffer(rows, arena);
   lcp.take_buffer(rows, arena);
   const Span<Position> copy = arena.take<Position>(copy_bytes == 0 ? 0 : rows);
   Position* const previous = arena.take<Position>(1).data();
-  const bool exact = dense || suffix_array.is_wanted() || lcp.is_wanted();
 
   const auto sink_for = [&](u64 first_row) {
     return RowSink{exact, text.byte_of_code, transform.buffer(), noted, noted_rows, first_row};
@@ -78,7 +93,7 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
       backend.for_each(
           1, NotePassed<Position>{order, selection.begin, slab.before, noted_rows.data()});
     transform.write(slab.first_row, size);
-    if (suffix_array.is_wanted()) {
+    if (suffix_array.is_wanted() && !(inducer && inducer->fills_suffix_array())) {
       suffix_array.write(slab.first_row, size, PositionOfRow<Position>{positions, selection.begin});
     }
     if (lcp.is_wanted()) {
@@ -95,8 +110,12 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
     deliver(backend, positions,
             StoreSampledRows{samples.target, sampled, slab.first_row + samples.added});
   };
-  SlabSorter<Backend, Position>(backend, order, selection, rows, tuning, arena)
-      .run(monitor, sink_for, consume, team);
+  if (!inducer) {
+    SlabSorter<Backend, Position>(backend, order, selection, rows, tuning, arena)
+        .run(monitor, sink_for, consume, team, std::move(ranking));
+  } else if constexpr (can_induce) {
+    inducer->run(rows, monitor, sink_for, consume, std::move(ranking), arena);
+  }
 
   monitor.progress(1);
   monitor.stage("download");
@@ -135,14 +154,30 @@ u64 run_forward(Backend& backend, const ForwardRequest& request, const Tuning& g
   // An in-place transform waits in `held` until nothing else can fail.
   const Span<u8> held = take_held_output(backend, request.overwrites_text ? n : 0, arena);
   const Destination target = held.empty() ? request.transform : Destination{held.data()};
-  PackedText text =
-      pack_text(backend, request.text, tuning.min_symbol_bits, reserve, arena, *request.team);
-  if (request.cyclic)
-    text = frame_text(backend, {text, {}, true}, tuning.min_symbol_bits, reserve, arena);
+  const auto is_wide = [](u64 length) { return length - 1 > std::numeric_limits<Narrow>::max(); };
+  std::optional<MinimizerChooser<Backend>> chooser;
+  const auto start_choosing = [&](const PackedText& packed, size_t kept_clear) {
+    chooser.emplace(backend, packed, is_wide(packed.length), tuning, reserve, kept_clear, arena,
+                    *request.team);
+  };
+  PackedText text{};
+  if (Backend::is_gpu && request.text.bits == 8 && !request.cyclic && request.team->is_alone() &&
+      n > 4 * u64{tuning.upload_piece} && 4 * n + reserve <= arena.bytes_left() &&
+      !can_load(backend, request.text.data)) {
+    text = pack_on_arrival(
+        backend, request.text.bytes(), tuning.upload_piece, tuning.min_symbol_bits, arena,
+        [&](const PackedText& packed) { start_choosing(packed, bytes_for_arrival(n)); },
+        [&](u64 packed) { chooser->advance(packed); });
+  } else {
+    text = pack_text(backend, request.text, tuning.min_symbol_bits, reserve, arena, *request.team);
+    if (request.cyclic)
+      text = frame_text(backend, {text, {}, true}, tuning.min_symbol_bits, reserve, arena);
+    start_choosing(text, 0);
+  }
   const u64 primary =
-      text.length - 1 <= std::numeric_limits<Narrow>::max()
-          ? sort_and_send<Narrow>(backend, request, text, target, tuning, monitor, arena)
-          : sort_and_send<u64>(backend, request, text, target, tuning, monitor, arena);
+      is_wide(text.length)
+          ? sort_and_send<u64>(backend, request, text, *chooser, target, tuning, monitor, arena)
+          : sort_and_send<Narrow>(backend, request, text, *chooser, target, tuning, monitor, arena);
   send(backend, request.transform, 0, held);
   backend.finish_downloads();
   return primary;

@@ -78,7 +78,7 @@ void sort_set(Backend& backend, const SetRequest& request, const SetFraming& fra
   const Selection selection = select_below(text, shape.lead(), shape.rows());
   const u32 rows =
       SlabSorter<Backend, Position>::plan_rows(text, selection, row_bytes, tuning, arena, team);
-  transform.start(text, rows, arena);
+  transform.start(text, rows, false, arena);
   strings.take_buffer(rows, arena);
   offsets.take_buffer(rows, arena);
   SlabSorter<Backend, Position> sorter(backend, order, selection, rows, tuning, arena);
@@ -100,8 +100,8 @@ void sort_set(Backend& backend, const SetRequest& request, const SetFraming& fra
           Arena scratch = sorter.scratch();
           const Span<const u32> places = find_tile_offsets(backend, tiled, totals, scratch);
           const Span<SetEnd> rest = ends.subspan(ends_found, ends.size() - ends_found);
-          backend.launch(PlaceSymbols<StoreEnd<Position>>{
-              tiled, places, true, {string_of, marker, slab.first_row, rest}});
+          place_symbols(backend, tiled, places, tiled.tiles,
+                        StoreEnd<Position>{string_of, marker, slab.first_row, rest});
           ends_found += backend.read_and_clear(&totals[marker]);
         }
         backend.finish_downloads();

@@ -43,11 +43,11 @@ bool invert_batch(Backend& backend, const LoadedBatch& batch, const Batch& plan,
     closures[b].exit = before.begin + (cyclic ? before.primary : 0);
   });
   const Span<const u32> offsets = find_tile_offsets(backend, tiled, {}, scratch);
-  backend.launch(PlaceSymbols<StoreBlockLfEntry>{tiled, offsets, false, {lf_table, closures}});
+  place_symbols(backend, tiled, offsets, 0, StoreBlockLfEntry{lf_table, closures});
 
   const BlockEntry last = plan.entries[blocks.count() - 1];
   const u32 walk_bits = tuning.walk_bits != 0 ? tuning.walk_bits : default_walk_bits(n);
-  const auto walked = walk_text(backend, {lf_table, zeros, {}},
+  const auto walked = walk_text(backend, TableSteps{lf_table, zeros, {}},
                                 last.begin + (cyclic ? last.primary : 0), walk_bits, arena);
   if (walked) walked->copy(backend, 0, n, batch.target);
   return walked.has_value();

@@ -1,5 +1,8 @@
 // The LF mapping of a transform: from an index to its symbol, and to the index of the symbol before
 // that in the text. Any bytes give a permutation; it is one cycle exactly when they are a BWT.
+//
+// Each form of the mapping is a struct of Steps. A step is finish(begin(index)); a CPU thread that
+// interleaves walks begins all of their steps first, so that begin can prefetch a second read.
 #pragma once
 
 #include "backend/transfer.hpp"
@@ -9,7 +12,8 @@ namespace warpwheel::detail {
 
 struct Step {
   u64 next;
-  u32 symbol;
+  u32 symbols;  // a byte each, the first in the lowest
+  u32 count = 1;
 };
 
 /// Turns a symbol's place in the sorted transform into the next index. The text ends at `low`.
@@ -36,6 +40,13 @@ struct Closure {
     if (place < terminator_exits.size()) return terminator_exits[place];
     return place < low || place >= high ? place : place + 1 == high ? exit : place + 1;
   }
+
+  /// Works like index_at for one text of under 2^32 symbols, in half of a GPU's instructions.
+  WW_INLINE u32 narrow_index_at(u32 place) const {
+    const u32 offset = place - static_cast<u32>(low);
+    const auto last = static_cast<u32>(high - low - 1);
+    return offset == last ? static_cast<u32>(low) : offset < last ? place + 1 : place;
+  }
 };
 
 /// Counts the copies of its primitive root that make up each cyclic block. That number is the
@@ -45,6 +56,7 @@ struct CountCopies {
   static constexpr u32 max_threads = 256;
   TiledText tiled;
   Span<u64> copies;
+  u64 skipped = 0;  // the symbols before `tiled`, if that is a piece of one block
 
   Grid grid() const { return {tiled.tiles, max_threads, 0}; }
 
@@ -58,7 +70,7 @@ struct CountCopies {
       const u64 end = tile.first + min_of(tile.size, (part + 1) * section);
       u64 own = 0;
       for (u64 i = max_of(begin + 1, tile.first + part * section); i < end && own != 1; ++i) {
-        if (tiled.text[i] != tiled.text[i - 1]) own = common_divisor(i - begin, own);
+        if (tiled.text[i] != tiled.text[i - 1]) own = common_divisor(skipped + i - begin, own);
       }
       if (own != 0)
         atomic_update(copies[tile.block], [=](u64 old) { return common_divisor(own, old); });
@@ -120,12 +132,14 @@ void sum_segments(Backend& backend, const SegmentPlaces& table) {
 /// LF steps at one scattered read each. A table entry is four bytes: the symbol, and its FM rank
 /// within its segment.
 struct TableSteps {
+  static constexpr u32 symbols_per_step = 1;
   static constexpr u32 rank_bits = 24;
   Span<u32> lf_table;
   SegmentPlaces segments;
   Closure closure;
 
-  WW_INLINE Step operator()(u64 index) const {
+  static WW_INLINE u64 begin(u64 index) { return index; }
+  WW_INLINE Step finish(u64 index) const {
     const u32 entry = lf_table[index];
     const u32 symbol = entry >> rank_bits;
     return {closure.index_at(segments.at(index, symbol) + entry % (1U << rank_bits)), symbol};
@@ -137,40 +151,6 @@ struct StoreLfEntry {
   Span<u32> lf_table;
   WW_INLINE void operator()(const SymbolTile& /*tile*/, size_t i, u32 symbol, u32 rank) const {
     lf_table[i] = symbol << TableSteps::rank_bits | rank;
-  }
-};
-
-/// LF steps for little memory. Each reads counts that are kept at every 2^bits-th symbol, and scans
-/// the transform from there.
-struct CountedSteps {
-  Span<const u8> transform;
-  Span<u32> low_places;  // by code, then by section of 2^bits symbols; modulo 2^32
-  Span<u8> code_of_byte;
-  size_t sections;
-  u32 bits;
-  SegmentPlaces segments;
-  Closure closure;
-
-  WW_INLINE Step operator()(u64 index) const {
-    const u32 symbol = transform[index];
-    u32 low = low_places[code_of_byte[symbol] * sections + (index >> bits)];
-    const Span<const u8> before =
-        transform.subspan(index >> bits << bits, index % (u64{1} << bits));
-    const u32 pattern = symbol * 0x01010101U;
-    size_t i = 0;
-    for (; i + 16 <= before.size(); i += 16) {
-      const Quad quad = load_quad(&before[i]);
-      u32 matches = 0;  // a count in each byte
-      WW_UNROLL
-      for (u32 w = 0; w < 4; ++w) {
-        const u32 differ = quad[w] ^ pattern;
-        matches += ~(((differ & 0x7F7F7F7FU) + 0x7F7F7F7FU) | differ) >> 7 & 0x01010101U;
-      }
-      low += matches * 0x01010101U >> 24;
-    }
-    for (; i < before.size(); ++i) low += before[i] == symbol ? 1 : 0;
-    const u64 base = segments.at(index, symbol);
-    return {closure.index_at(base + static_cast<u32>(low - base)), symbol};
   }
 };
 

@@ -15,15 +15,21 @@ struct SparseIndexes {
   /// The number of indexes that cover [0, end). The last may itself be `end` or more.
   u32 count_below(u64 end) const { return static_cast<u32>(ceil_div(end, u64{1} << bits)); }
   WW_INLINE u64 at(u32 number) const { return traded(u64{number} << bits | offset(number)); }
-  WW_INLINE u32 number_of(u64 index) const { return static_cast<u32>(traded(index) >> bits); }
-  WW_INLINE bool contains(u64 index) const {
+  template <class Index>
+  WW_INLINE u32 number_of(Index index) const {
+    return static_cast<u32>(traded(index) >> bits);
+  }
+  template <class Index>
+  WW_INLINE bool contains(Index index) const {
     return (static_cast<u32>(traded(index)) & ((1U << bits) - 1)) == offset(number_of(index));
   }
 
  private:
   WW_INLINE u32 offset(u32 number) const { return scramble(number) >> (32 - bits); }
-  WW_INLINE u64 traded(u64 index) const {
-    return index == origin ? 0 : index == 0 ? origin : index;
+  template <class Index>
+  WW_INLINE Index traded(Index index) const {
+    const auto own_origin = static_cast<Index>(origin);
+    return index == own_origin ? 0 : index == 0 ? own_origin : index;
   }
 };
 
@@ -39,15 +45,18 @@ struct WalkCounts {
 };
 
 /// Walks from each start to the next. The walk from start s writes sublist s, and takes an extra
-/// sublist whenever it fills a sublist's slot. Each thread interleaves `Walks` walks.
-template <int Walks>
+/// sublist whenever it fills a sublist's slot. Each thread interleaves `Walks` walks. Without
+/// `Stores`, it only measures the sublists.
+template <class Steps, int Walks, bool Stores>
 struct WalkCycle {
   static constexpr u32 burst = 32;  // symbols that are stored at once, a whole sector
-  TableSteps steps;
+  Steps steps;
+  u64 length;
   SparseIndexes starts;
   u32 start_count;
   Span<Sublist> sublists;
-  Span<Quad> slots;  // 2^starts.bits symbols for each sublist
+  Span<Quad> slots;        // 2^starts.bits symbols for each sublist, if Stores is set
+  Span<u64> extra_starts;  // each extra sublist's first index, unless Stores is set
   WalkCounts* counts;
 
   struct Walk {
@@ -73,7 +82,7 @@ struct WalkCycle {
   WW_INLINE bool restart(Walk& walk) const {
     const u32 start = atomic_add(counts->starts_taken, 1);
     if (start >= start_count) return false;
-    walk = {starts.at(start), start, 0, starts.at(start) < steps.lf_table.size()};
+    walk = {starts.at(start), start, 0, starts.at(start) < length};
     if (!walk.active) sublists[start] = {0, 0};
     return walk.active;
   }
@@ -81,30 +90,43 @@ struct WalkCycle {
   WW_INLINE void advance(Array<Walk, Walks>& walks) const {
     const Array<Walk, Walks> before = walks;
     Array<Array<Quad, burst / 16>, Walks> symbols{};
-    WW_UNROLL
-    for (u32 i = 0; i < burst; ++i) {
+    Array<decltype(steps.begin(0)), Walks> begun{};
+    const auto step_all = [&](u32 i) {
+      for (u32 w = 0; w < Walks; ++w) {
+        if (walks[w].active) begun[w] = steps.begin(walks[w].index);
+      }
       for (u32 w = 0; w < Walks; ++w) {
         Walk& walk = walks[w];
         if (!walk.active) continue;
-        const Step step = steps(walk.index);
+        const Step step = steps.finish(begun[w]);
         walk.index = step.next;
         if (Walks > 1) steps.prefetch(walk.index);
         walk.active = !starts.contains(walk.index);
-        ++walk.length;
-        symbols[w][i / 16][i / 4 % 4] |= step.symbol << (i % 4 * 8);
+        walk.length += step.count;
+        if (Stores) symbols[w][i / 16][i / 4 % 4] |= step.symbols << (i % 4 * 8);
       }
+    };
+    if constexpr (Stores) {
+      WW_UNROLL
+      for (u32 i = 0; i < burst; i += Steps::symbols_per_step) step_all(i);
+    } else {
+      WW_NO_UNROLL
+      for (u32 i = 0; i < burst; i += Steps::symbols_per_step) step_all(i);
     }
     for (u32 w = 0; w < Walks; ++w) {
       if (!before[w].active) continue;
       Walk& walk = walks[w];
-      const size_t quad = ((size_t{walk.sublist} << starts.bits) + before[w].length) / 16;
-      slots[quad] = symbols[w][0];
-      slots[quad + 1] = symbols[w][1];
+      if (Stores) {
+        const size_t quad = ((size_t{walk.sublist} << starts.bits) + before[w].length) / 16;
+        slots[quad] = symbols[w][0];
+        slots[quad + 1] = symbols[w][1];
+      }
       if (!walk.active) {
         sublists[walk.sublist] = {starts.number_of(walk.index), walk.length};
       } else if (walk.length == 1U << starts.bits) {
         const u32 extra = start_count + atomic_add(counts->extra_sublists, 1);
         sublists[walk.sublist] = {extra, walk.length};
+        if (!Stores) extra_starts[extra - start_count] = walk.index;
         walk = {walk.index, extra, 0, true};
       }
     }

@@ -26,6 +26,14 @@ class RowWriter {
   size_t row_bytes() const {
     return buffer_bytes(1) == 0 ? 0 : ceil_div<u64>(array_.item_bytes, array_.step);
   }
+  /// Returns the array if the back end can write it, and it holds a `Value` for each of `rows`
+  /// rows.
+  template <class Value>
+  Span<Value> whole(size_t rows) const {
+    const bool is_plain =
+        array_.item_bytes == sizeof(Value) && array_.step == 1 && array_.first == 0;
+    return {reinterpret_cast<Value*>(array_.target.memory), direct_ && is_plain ? rows : 0};
+  }
   void take_buffer(size_t rows, Arena& arena) { buffer_ = arena.take<u8>(buffer_bytes(rows)); }
 
   template <class Value>
@@ -113,12 +121,12 @@ class TransformWriter {
 
   size_t row_bytes() const { return target_.is_wanted() ? 2 : 0; }
 
-  void start(const PackedText& text, size_t rows, Arena& arena) {
+  void start(const PackedText& text, size_t rows, bool is_one_slab, Arena& arena) {
     if (!target_.is_wanted()) return;
     sorting_ = arena.take<u8>(rows);
     travelling_ = arena.take<u8>(rows);
     if (zero_row_at_ == nullptr) return;
-    goes_whole_ = rows == text.length && rows <= short_text;
+    goes_whole_ = is_one_slab && rows <= short_text;
     if (goes_whole_) return;
     const Span<u8> last = last_symbol_ = arena.take<u8>(1);
     backend_.for_each(1, [=] WW_HD(size_t) { last[0] = text.byte_of_code[text.code_before(0)]; });

@@ -75,27 +75,82 @@ std::optional<SublistPlaces> place_sublists(Backend& backend, Span<const Sublist
   return SublistPlaces{offsets, splitters};
 }
 
-/// A text that has been walked, and waits to be put together.
-struct WalkedText {
+/// The sublists of an LF cycle, and where they lie in the text.
+struct MeasuredCycle {
   Span<const Sublist> sublists;
   SublistPlaces places;
+  SparseIndexes starts;
+  u32 start_count;
+  Span<const u64> extra_starts;  // empty if the walk stored the symbols
+
+  WW_INLINE u64 start_of(u32 sublist) const {
+    return sublist < start_count ? starts.at(sublist) : extra_starts[sublist - start_count];
+  }
+};
+
+/// Copies the sublists that start within [from, to) of the text.
+template <u32 Lanes>
+struct CopySublists {
+  static constexpr u32 max_threads = 256;
+  MeasuredCycle cycle;
   Span<const u8> slots;
-  u32 slot_bits;
+  u64 from;
+  u64 to;
+  Span<u8> text;
+
+  struct alignas(16) Copy {
+    u64 end;
+    u32 sublist;
+    u32 length;
+  };
+
+  Grid grid() const {
+    return {ceil_div<size_t>(cycle.sublists.size(), max_threads), max_threads,
+            shared_size<Copy>(max_threads) + shared_size<u32>(1)};
+  }
+
+  template <class Block>
+  WW_KERNEL void operator()(Block& block) const {
+    Copy* copies = block.template shared<Copy>(max_threads);
+    u32* count = block.template shared<u32>(1);
+    const size_t first = block.index() * max_threads;
+    block.for_lanes(1, [&](u32) { *count = 0; });
+    block.for_each(static_cast<u32>(min_of<size_t>(max_threads, cycle.sublists.size() - first)),
+                   [&](u32 i) {
+                     const u32 length = cycle.sublists[first + i].length;
+                     if (length == 0) return;
+                     const u64 end = cycle.places.end_of(first + i);
+                     if (end - length >= from && end - length < to)
+                       copies[Block::add(*count, 1)] = {end, static_cast<u32>(first + i), length};
+                   });
+    block.for_each(*count * Lanes, [&](u32 i) {
+      const Copy copy = copies[i / Lanes];
+      const u8* symbols =
+          slots.subspan(size_t{copy.sublist} << cycle.starts.bits, copy.length).data();
+      u8* target = text.subspan(copy.end - copy.length, copy.length).data();
+      constexpr u32 ahead = 4;
+      for (u32 k = i % Lanes; k < copy.length; k += ahead * Lanes) {
+        Array<u8, ahead> loaded;
+        WW_UNROLL
+        for (u32 j = 0; j < ahead; ++j) loaded[j] = symbols[min_of(k + j * Lanes, copy.length - 1)];
+        WW_UNROLL
+        for (u32 j = 0; j < ahead; ++j) {
+          if (k + j * Lanes < copy.length) target[copy.length - 1 - k - j * Lanes] = loaded[j];
+        }
+      }
+    });
+  }
+};
+
+/// A text that has been walked, and waits to be put together.
+struct WalkedText {
+  MeasuredCycle cycle;
+  Span<const u8> slots;
 
   /// Copies the sublists that start within [from, to) of the text.
   template <class Backend>
   void copy(Backend& backend, u64 from, u64 to, Span<u8> text) const {
-    const WalkedText self = *this;
-    backend.for_each(sublists.size() * Backend::lanes_per_copy, [=] WW_HD(size_t i) {
-      const size_t sublist = i / Backend::lanes_per_copy;
-      const u32 length = self.sublists[sublist].length;
-      const u64 end = length == 0 ? 0 : self.places.end_of(sublist);
-      if (end - length < from || end - length >= to) return;
-      const Span<const u8> symbols = self.slots.subspan(sublist << self.slot_bits, length);
-      for (u32 k = i % Backend::lanes_per_copy; k < length; k += Backend::lanes_per_copy) {
-        text[end - 1 - k] = symbols[k];
-      }
-    });
+    backend.launch(CopySublists<Backend::lanes_per_copy>{cycle, slots, from, to, text});
   }
 };
 
@@ -105,33 +160,47 @@ inline u32 default_walk_bits(u64 length) {
   return length <= 1U << 24 ? 5 : length < 1U << 27 ? 6 : 7;
 }
 
-inline size_t bytes_to_walk(u64 length, u32 walk_bits) {
+inline size_t bytes_to_measure(u64 length, u32 walk_bits) {
   const size_t sublists = 2 * ceil_div(length, u64{1} << walk_bits);
-  return (sublists << walk_bits) + sublists * sizeof(Sublist) +
-         SublistPlaces::bytes_needed(sublists) + 4 * Arena::alignment;
+  return sublists * sizeof(Sublist) + SublistPlaces::bytes_needed(sublists) + 3 * Arena::alignment;
 }
 
-/// Walks and ranks the cycle of a text that ends at index `origin`. Returns nothing unless the
-/// steps form one cycle.
-template <class Backend>
-std::optional<WalkedText> walk_text(Backend& backend, const TableSteps& steps, u64 origin,
-                                    u32 walk_bits, Arena arena) {
-  const SparseIndexes starts{walk_bits, origin};
-  const u32 start_count = starts.count_below(steps.lf_table.size());
+inline size_t bytes_to_walk(u64 length, u32 walk_bits) {
+  return (2 * ceil_div(length, u64{1} << walk_bits) << walk_bits) + Arena::alignment +
+         bytes_to_measure(length, walk_bits);
+}
+
+/// Walks and ranks a cycle of `length` steps. Returns nothing unless the steps form one cycle.
+template <bool Stores = false, class Backend, class Steps>
+std::optional<MeasuredCycle> walk_cycle(Backend& backend, const Steps& steps, u64 length,
+                                        SparseIndexes starts, Span<Quad> slots, Arena& arena) {
+  const u32 start_count = starts.count_below(length);
   const Span<Sublist> all_sublists = arena.take<Sublist>(size_t{2} * start_count);
-  const Span<Quad> slots = arena.take<Quad>(all_sublists.size() << (walk_bits - 4));
+  const Span<u64> extra_starts = arena.take<u64>(Stores ? 0 : start_count);
   const Span<WalkCounts> counts = arena.take<WalkCounts>(1);
   fill(backend, counts, WalkCounts{});
-  backend.for_each(min_of<size_t>(start_count, backend.resident_threads()),
-                   WalkCycle<Backend::walks_per_thread>{steps, starts, start_count, all_sublists,
-                                                        slots, counts.data()},
-                   true);
+  backend.for_each(
+      min_of<size_t>(start_count, backend.resident_threads()),
+      WalkCycle<Steps, Backend::walks_per_thread, Stores>{
+          steps, length, starts, start_count, all_sublists, slots, extra_starts, counts.data()},
+      true);
   const auto sublists =
       all_sublists.subspan(0, start_count + backend.read(counts.data()).extra_sublists);
-  const auto places = place_sublists(backend, sublists, start_count, steps.lf_table.size(), arena);
+  const auto places = place_sublists(backend, sublists, start_count, length, arena);
   if (!places) return std::nullopt;
-  return WalkedText{
-      sublists, *places, {reinterpret_cast<const u8*>(slots.data()), slots.bytes()}, walk_bits};
+  return MeasuredCycle{sublists, *places, starts, start_count, extra_starts};
+}
+
+/// Walks the cycle of a text that ends at index `origin`, and stores its symbols.
+template <class Backend, class Steps>
+std::optional<WalkedText> walk_text(Backend& backend, const Steps& steps, u64 origin, u32 walk_bits,
+                                    Arena arena) {
+  const SparseIndexes starts{walk_bits, origin};
+  const size_t n = steps.lf_table.size();
+  const Span<Quad> slots = arena.take<Quad>(size_t{2} * starts.count_below(n) << (walk_bits - 4));
+  const auto cycle = walk_cycle<true>(backend, steps, n, starts, slots, arena);
+  if (!cycle) return std::nullopt;
+  return WalkedText{*cycle, {reinterpret_cast<const u8*>(slots.data()), slots.bytes()}};
 }
 
 }  // namespace warpwheel::detail

@@ -154,7 +154,7 @@ WW_INLINE Array<u64, Lanes> find_positions(const FmIndex& index, Array<u64, Lane
     }
     for (u32 i = 0; i < Lanes; ++i) {
       if ((walking >> i & 1) == 0) continue;
-      const MarkBlock block = load_block(index.marks[rows[i] / MarkBlock::rows]);
+      const MarkBlock block = load_whole(index.marks[rows[i] / MarkBlock::rows]);
       const u32 within = rows[i] % MarkBlock::rows;
       if (block.is_marked(within) || step == index.sample_step) {
         rows[i] = min_of(block.rank(within), index.samples.size() - 1);

@@ -5,21 +5,6 @@
 
 namespace warpwheel::detail {
 
-/// Loads a block in two wide loads, where a GPU would otherwise make four narrow ones.
-template <class Block>
-WW_INLINE Block load_block(const Block& source) {
-  static_assert(sizeof(Block) == 2 * sizeof(Quad));
-#ifdef __CUDA_ARCH__
-  const Quad* const quads = reinterpret_cast<const Quad*>(&source);
-  const Array<Quad, 2> halves{load_quad(quads), load_quad(quads + 1)};
-  Block block;
-  std::memcpy(&block, &halves, sizeof block);
-  return block;
-#else
-  return source;
-#endif
-}
-
 /// A block of rows, each with a digit below 4 or with none.
 struct RankBlock {
   static constexpr u32 rows = 64;
@@ -49,7 +34,7 @@ struct WaveletLevel {
   static WW_INLINE u64 blocks_for(u64 rows) { return rows / RankBlock::rows + 1; }
   static WW_INLINE u64 places_for(u64 rows) { return (rows / superblock_rows + 1) * 4; }
 
-  WW_INLINE RankBlock block_of(u64 row) const { return load_block(blocks[row / RankBlock::rows]); }
+  WW_INLINE RankBlock block_of(u64 row) const { return load_whole(blocks[row / RankBlock::rows]); }
 
   /// Where the sort puts the first row from `row` on that has this digit.
   WW_INLINE u64 place(const RankBlock& block, u32 digit, u64 row) const {

@@ -25,6 +25,7 @@ template <class Keys, class Sink>
 struct SortTiles {
   static constexpr bool reads_scattered = true;
   static constexpr u32 max_threads = 512;
+  static constexpr u32 rows_per_thread = 5;
   using Item = typename Keys::Item;
   Round<Keys, Sink> round;
   Array<u32, max_tile_classes> counts;
@@ -35,11 +36,11 @@ struct SortTiles {
   Grid grid() const {
     size_t blocks = 0;
     for (u32 c = lowest; c <= highest; ++c) blocks += counts[c];
-    return {blocks, min_of(max_threads, 32 * ceil_div(capacity, 3 * 32U)),
+    return {blocks, min_of(max_threads, 32 * ceil_div(capacity, 32 * rows_per_thread)),
             TileSorter<Keys>::bytes(capacity)};
   }
 
-  WW_INLINE Segment group_of(size_t block_index) const {
+  WW_INLINE Tile tile_of(size_t block_index) const {
     auto slot = static_cast<u32>(block_index);
     u32 tile_class = highest;
     while (slot >= counts[tile_class]) slot -= counts[tile_class--];
@@ -48,11 +49,12 @@ struct SortTiles {
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
-    const Segment group = group_of(block.index());
+    const Tile tile = tile_of(block.index());
+    const Segment group = tile.rows();
     const Span<Item> items = round.items.subspan(group.begin, group.size);
     TileSorter<Keys>(block, round.keys, capacity)
         .sort(
-            block, group.size, [&](u32 i) { return items[i]; },
+            block, group.size, [&](u32 i) { return items[i]; }, tile.common_bits,
             [&](Entry entry) { return round.sink.needs_own_row(entry); },
             [&](const Placed& placed) {
               const u32 head = group.begin + placed.head;

@@ -11,6 +11,21 @@ struct Segment {
   u32 size;
 };
 
+/// A group that one thread block sorts.
+struct Tile {
+  static constexpr u32 unknown = 0xFFFF;
+  alignas(8) u32 begin;
+  u16 size;
+  u16 common_bits;  // the length of the prefix that the splitters on both sides share, if known
+
+  Tile() = default;
+  WW_INLINE explicit Tile(Segment segment, u32 common = unknown)
+      : begin(segment.begin),
+        size(static_cast<u16>(segment.size)),
+        common_bits(static_cast<u16>(common)) {}
+  WW_INLINE Segment rows() const { return {begin, size}; }
+};
+
 /// A group too large for a tile, with the buckets and chunks set aside for splitting it.
 struct LargeGroup {
   Segment rows;
@@ -65,12 +80,12 @@ class GroupSet {
 
   static size_t bytes_needed(size_t rows, const Tuning& tuning) {
     const Limits limits(rows, tuning);
-    return rows + limits.tiles() * sizeof(Segment) + limits.large * sizeof(LargeGroup) +
+    return rows + limits.tiles() * sizeof(Tile) + limits.large * sizeof(LargeGroup) +
            limits.chunks * sizeof(EqualChunk) + 6 * Arena::alignment;
   }
 
   GroupSet(size_t rows, const Tuning& sizes, Arena& arena)
-      : tuning(sizes), limits_(rows, sizes), tiles_(arena.take<Segment>(limits_.tiles())) {
+      : tuning(sizes), limits_(rows, sizes), tiles_(arena.take<Tile>(limits_.tiles())) {
     counts = arena.take<GroupCounts>(1).data();
     small_sizes = arena.take<u8>(ceil_div<size_t>(rows, 16) * 16);
     large = arena.take<LargeGroup>(limits_.large);
@@ -79,7 +94,7 @@ class GroupSet {
 
   size_t first_class_capacity() const { return limits_.first_class; }
 
-  WW_INLINE Segment& tile(u32 tile_class, u32 slot) const {
+  WW_INLINE Tile& tile(u32 tile_class, u32 slot) const {
     const size_t later = limits_.first_class + (tile_class - size_t{1}) * limits_.later_class;
     return tiles_[(tile_class == 0 ? 0 : later) + slot];
   }
@@ -96,7 +111,7 @@ class GroupSet {
   WW_INLINE void add(Segment rows, u32 common_bits = 0) const {
     if (rows.size <= tuning.largest_tile()) {
       const u32 tile_class = tile_class_of(rows.size);
-      tile(tile_class, atomic_add(counts->tiles[tile_class], 1)) = rows;
+      tile(tile_class, atomic_add(counts->tiles[tile_class], 1)) = Tile(rows);
       return;
     }
     atomic_max(counts->largest, rows.size);
@@ -120,7 +135,7 @@ class GroupSet {
 
  private:
   Limits limits_;
-  Span<Segment> tiles_;
+  Span<Tile> tiles_;
 };
 
 template <class Backend>

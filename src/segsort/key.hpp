@@ -8,10 +8,11 @@
 //   short_key(item, skipped)   the 64 bits after the first `skipped`, which is at most
 //                              max_skipped
 //   max_skipped      a limit low enough that a short key holds no payload
-//   payload(item, last_word)   a byte
+//   payload(item, last_word)   up to 24 bits
 //   prefetch(item)   hints that its key will be needed
 // A Sink receives the rows:
 //   needs_own_row(entry)       whether its order matters even among entries with its payload
+//   recall(row, fetch)         the payload that an earlier round left in a row, or fetch()
 //   (row, entry, head, tied)   `head` is the first row with the same key, `tied` whether there
 //                              are two; both are right if all entries need their own rows
 #pragma once
@@ -72,9 +73,23 @@ WW_INLINE u64 bits_after(const Key<Words>& key, u32 skipped) {
   return key[word] << (skipped % 64) | following >> 1 >> (63 - skipped % 64);
 }
 
+/// The bits of a word that add_if_below can compare.
+constexpr u32 word_bits = 62;
+
+/// The word by which an item is first classified: the start of its short key.
+template <class Keys>
+WW_INLINE u64 short_word(const Keys& keys, typename Keys::Item item, u32 skipped) {
+  return keys.short_key(item, skipped) >> (64 - word_bits);
+}
+
+/// A search that counts in bytes saves a GPU one instruction at each level.
+WW_INLINE const u64& word_at(const u64* words, u32 byte_offset) {
+  return *reinterpret_cast<const u64*>(reinterpret_cast<const u8*>(words) + byte_offset);
+}
+
 /// An item's key without its payload.
 template <class Keys>
-WW_INLINE Key<Keys::words> bare_key(const Keys& keys, u64 item) {
+WW_INLINE Key<Keys::words> bare_key(const Keys& keys, typename Keys::Item item) {
   Key<Keys::words> key = keys(item);
   key[Keys::words - 1] &= ~Keys::payload_mask;
   return key;

@@ -37,7 +37,7 @@ GroupCounts add_only_group(Backend& backend, const GroupSet& set, Segment rows) 
     if (is_large) {
       set.large[0] = {rows, 0, 0, 0};
     } else {
-      set.tile(tile_class_of(rows.size), 0) = rows;
+      set.tile(tile_class_of(rows.size), 0) = Tile(rows);
     }
   });
   GroupCounts counts{};

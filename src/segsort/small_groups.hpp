@@ -27,7 +27,6 @@ struct SortSmallGroups {
     u16 group_row;  // within the section
     u16 group_slot;
     u8 group_size;
-    u8 payload;
     u8 rank;   // within the group
     u8 place;  // among the members with the same rank
   };
@@ -41,7 +40,8 @@ struct SortSmallGroups {
     return {ceil_div<size_t>(round.items.size(), section), max_threads,
             SharedKeys<words>::bytes(capacity()) + shared_size<Item>(capacity()) +
                 shared_size<Member>(capacity()) + shared_size<Tie>(capacity()) +
-                shared_size<u8>(section / rows_per_mark) + shared_size<u32>(2)};
+                shared_size<u32>(capacity()) + shared_size<u8>(section / rows_per_mark) +
+                shared_size<u32>(2)};
   }
 
   static WW_INLINE u32 rows_of(u64 sizes) {
@@ -64,6 +64,7 @@ struct SortSmallGroups {
     const Batch batch{members,
                       {block, capacity()},
                       block.template shared<Item>(capacity()),
+                      block.template shared<u32>(capacity()),
                       block.template shared<Tie>(capacity())};
 
     block.for_lanes(1, [&](u32) { *dealt = *listed = 0; });
@@ -79,7 +80,7 @@ struct SortSmallGroups {
         marks[i] = 0;  // leaves the set empty for its next use
         u32 slot = Block::add(*listed, rows_of(sizes)) - done;
         for (auto row = static_cast<u16>(i * rows_per_mark); sizes != 0; sizes >>= 8, ++row) {
-          const Member member{row, static_cast<u16>(slot), static_cast<u8>(sizes), 0, 0, 0};
+          const Member member{row, static_cast<u16>(slot), static_cast<u8>(sizes), 0, 0};
           for (u32 k = 0; k < member.group_size; ++k) members[slot++] = member;
         }
       });
@@ -94,17 +95,18 @@ struct SortSmallGroups {
     Member* members;
     SharedKeys<words> keys;
     Item* items;
+    u32* payloads;
     Tie* ties;  // indexed by a group's first slot plus a rank
   };
 
   template <class Block>
   WW_KERNEL void sort(Block& block, const Batch& batch, u32 count, u32 first_row) const {
     block.for_each(count, [&](u32 slot) {
-      Member& member = batch.members[slot];
-      const Item item = round.items[first_row + member.group_row + slot - member.group_slot];
-      Key<words> key = round.keys(item);
-      member.payload = static_cast<u8>(round.keys.payload(item, key[words - 1]));
-      key[words - 1] &= ~Keys::payload_mask;
+      const Member member = batch.members[slot];
+      const u32 row = first_row + member.group_row + slot - member.group_slot;
+      const Item item = round.items[row];
+      const Key<words> key = bare_key(round.keys, item);
+      batch.payloads[slot] = round.sink.recall(row, [&] { return round.keys.payload(item); });
       batch.keys.store(slot, key);
       batch.items[slot] = item;
       batch.ties[slot] = {};
@@ -116,18 +118,20 @@ struct SortSmallGroups {
       WW_NO_UNROLL
       for (u32 k = 0; k < member.group_size; ++k)
         rank += key_less(batch.keys.load(member.group_slot + k), key) ? 1 : 0;
-      const bool needs_own_row = round.sink.needs_own_row({batch.items[slot], member.payload});
+      const bool needs_own_row =
+          round.sink.needs_own_row({batch.items[slot], batch.payloads[slot]});
       batch.members[slot].rank = static_cast<u8>(rank);
       batch.members[slot].place =
           static_cast<u8>(batch.ties[member.group_slot + rank].template join<Block>(
-              member.payload + (needs_own_row ? own_row_tag : 0)));
+              batch.payloads[slot] + (needs_own_row ? own_row_tag : 0)));
     });
     block.for_each(count, [&](u32 slot) {
       const Member member = batch.members[slot];
       const Tie tie = batch.ties[member.group_slot + member.rank];
       const u32 head = first_row + member.group_row + member.rank;
       round.items[head + member.place] = batch.items[slot];
-      round.sink(head + member.place, {batch.items[slot], member.payload}, head, tie.size() > 1);
+      round.sink(head + member.place, {batch.items[slot], batch.payloads[slot]}, head,
+                 tie.size() > 1);
       if (member.place == 0 && tie.matters()) round.next.add_tied({head, tie.size()});
     });
   }

@@ -5,6 +5,7 @@
 // after the prefix that the group shares, and by the whole key only where that ties.
 #pragma once
 
+#include "backend/deferred_rows.hpp"
 #include "segsort/group_set.hpp"
 #include "segsort/sample_index.hpp"
 #include "segsort/splitter_tree.hpp"
@@ -89,7 +90,7 @@ struct ChooseSplitters {
             [&](u32 k) {
               return items[rows.begin + sample_index(k, samples, rows.size, rows.begin)];
             },
-            [](Entry /*entry*/) { return true; },
+            Tile::unknown, [](Entry /*entry*/) { return true; },
             [&](const Placed& placed) {
               if (placed.row % step == 0)
                 chosen[placed.row / step] = static_cast<Item>(placed.entry.item);
@@ -105,7 +106,7 @@ struct ChooseSplitters {
   WW_INLINE void describe(const LargeGroup& group, const Item* chosen, u32 rank,
                           bool is_last) const {
     const auto short_key = [&](u32 at) {
-      return keys.short_key(chosen[at], skipped_bits<Keys>(group));
+      return short_word(keys, chosen[at], skipped_bits<Keys>(group));
     };
     const u64 own = short_key(rank);
     Key<words> key = bare_key(keys, chosen[rank]);
@@ -129,6 +130,7 @@ template <class Keys>
 struct FindBuckets {
   static constexpr bool reads_scattered = true;
   static constexpr u32 max_threads = 512;
+  static constexpr u32 batch_rows = 4096;
   static constexpr int words = Keys::words;
   using Item = typename Keys::Item;
   Split split;
@@ -154,7 +156,21 @@ struct FindBuckets {
   Grid grid() const {
     const u32 buckets = 1U << split.widest_fan_bits();
     return {steps != 0 ? steps * split.groups.size() : split.group_of_chunk.size(), max_threads,
-            SplitterTree<words>::bytes(buckets) + shared_size<u32>(buckets)};
+            SplitterTree::bytes(buckets) + shared_size<u32>(buckets) +
+                DeferredRows<u32>::bytes(batch_rows)};
+  }
+
+  struct Fetched {
+    u64 word;
+    Item item;
+  };
+
+  static WW_INLINE Key<words> load_key(const Key<words>& key) {
+    if constexpr (words % 2 == 0) {
+      return load_whole(key);
+    } else {
+      return key;
+    }
   }
 
   struct Work {
@@ -185,25 +201,45 @@ struct FindBuckets {
     const u32 first = work.group.first_bucket;
     const u32 buckets = split.buckets_of(work.group);
     const u32 skipped = skipped_bits<Keys>(work.group);
-    const SplitterTree<words> tree(block, buckets);
+    const SplitterTree tree(block, buckets);
     u32* counts = block.template shared<u32>(buckets);
-    const Span<const Item> own_items = items.subspan(rows.begin, rows.size);
-    const Span<Item> own_copies = copies.subspan(rows.begin, rows.size);
-    const Span<u16> bucket_of = split.bucket_of.subspan(rows.begin, rows.size);
+    const DeferredRows<u32> tied(block, batch_rows);
     block.for_each(buckets, [&](u32 b) {
-      tree.set(b, splitters[first + b], split.short_splitters[first + b],
-               split.facts[first + b].first_alike);
+      tree.set(b, split.short_splitters[first + b]);
       counts[b] = 0;
     });
-    block.template for_each_fetched<2>(
-        rows.size, [&](u32 i) { return own_items[i]; },
-        [&](u32 i, Item item) {
-          const u32 bucket =
-              tree.bucket_of(keys.short_key(item, skipped), [&] { return bare_key(keys, item); });
-          own_copies[i] = item;
-          bucket_of[i] = static_cast<u16>(bucket);
-          Block::add(counts[bucket], 1);
-        });
+    for (u32 done = 0; done < rows.size; done += batch_rows) {
+      const u32 size = min_of(batch_rows, rows.size - done);
+      const Item* own_items = items.subspan(rows.begin + done, size).data();
+      Item* own_copies = copies.subspan(rows.begin + done, size).data();
+      u16* bucket_of = split.bucket_of.subspan(rows.begin + done, size).data();
+      const auto file = [&](u32 i, u32 bucket) {
+        bucket_of[i] = static_cast<u16>(bucket);
+        Block::add(counts[bucket], 1);
+      };
+      block.for_lanes(1, [&](u32) { tied.clear(); });
+      block.template for_each_fetched<2>(
+          size,
+          [&](u32 i) {
+            const Item item = own_items[i];
+            return Fetched{short_word(keys, item, skipped), item};
+          },
+          [&](u32 i, Fetched own) {
+            const u32 bucket = tree.count_up_to(own.word);
+            own_copies[i] = own.item;
+            if (tree.has_word(bucket, own.word)) return tied.add<Block>(bucket * batch_rows + i);
+            file(i, bucket);
+          });
+      tied.for_each(block, [&](u32 entry) {
+        const u32 i = entry % batch_rows;
+        const u32 highest = entry / batch_rows;
+        const Key<words> key = bare_key(keys, own_items[i]);
+        const u32 lowest = split.facts[first + highest].first_alike - 1;
+        file(i, lowest + last_where(highest - lowest + 1, [&](u32 k) {
+                  return !key_less(key, load_key(splitters[first + lowest + k]));
+                }));
+      });
+    }
     block.for_each(buckets, [&](u32 b) {
       if (counts[b] != 0) atomic_add(split.cursors[first + b], counts[b]);
     });
@@ -243,11 +279,11 @@ struct ClassifyRows {
     block.for_each(buckets, [&](u32 b) {
       const Segment rows{group.rows.begin + starts[b], sizes[b]};
       split.cursors[group.first_bucket + b] = rows.begin;
+      const u32 common = split.facts[group.first_bucket + b].common_bits;
       if (is_tile(rows.size)) {
         const u32 tile_class = tile_class_of(rows.size);
-        set.tile(tile_class, Block::add(tiles[tile_class], 1)) = rows;
+        set.tile(tile_class, Block::add(tiles[tile_class], 1)) = Tile(rows, common);
       } else if (rows.size != 0) {
-        const u32 common = split.facts[group.first_bucket + b].common_bits;
         common == BucketFacts::one_key ? set.add_equal(rows) : set.add(rows, common);
       }
     });

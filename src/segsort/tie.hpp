@@ -7,21 +7,26 @@
 namespace warpwheel::detail {
 
 /// An entry's tag is its payload, plus own_row_tag if the entry needs its own row.
-constexpr u32 own_row_tag = 256;
+constexpr u32 own_row_tag = 1U << 24;
 
 /// A Tie lies in shared memory, and starts as Tie{}.
 struct Tie {
-  u32 word;  // the number of entries; then the payload bits seen clear, and those seen set
+  alignas(8) u32 counts;  // 16 bits each: the entries, and those that make the order matter
+  u32 last_tag;           // one more than the tag of the entry that joined last, or 0
 
   /// Adds an entry, and returns its place among the tie's entries.
   template <class Block>
   WW_KERNEL u32 join(u32 tag) {
-    Block::set_bits(word, (tag >= own_row_tag ? 0xFFFF : (tag * 0x101) ^ 0xFF) << 16);
-    return Block::add(word, 1) & 0xFFFF;
+    bool differs = tag >= own_row_tag;
+    if (!differs) {
+      const u32 before = Block::exchange(last_tag, tag + 1);
+      differs = before != 0 && before != tag + 1;
+    }
+    return Block::add(counts, differs ? 0x10001 : 1) & 0xFFFF;
   }
 
-  WW_INLINE u32 size() const { return word & 0xFFFF; }
-  WW_INLINE bool matters() const { return size() > 1 && (word >> 24 & word >> 16) != 0; }
+  WW_INLINE u32 size() const { return counts & 0xFFFF; }
+  WW_INLINE bool matters() const { return size() > 1 && counts >> 16 != 0; }
 };
 
 }  // namespace warpwheel::detail

@@ -35,9 +35,15 @@ struct Tuning {
   u32 max_minimizers = ~0U;       // a cap in addition to the one that memory sets
   u32 min_slab_rows = 32 << 20;   // smaller slabs are bound by the cost of their launches
   u32 max_slab_rows = 640 << 20;  // larger ones need a third pass of splitting
+  u32 induction_steps = 16;       // more steps induce more rows, up to half of all
+  u32 least_step_rows = 3 << 20;  // a shorter text has fewer steps, and a short one none
+  u32 induction_tile = 4096;      // rows that a thread block induces from; a power of two from 256
+  u32 upload_piece = 2 << 20;     // a long text is uploaded in pieces of at least this size
+  u32 async_ranking = 48 << 20;   // the longest text whose minimizers are ranked during the sort
   u32 batch_rows = 48 << 20;      // rows in a batch of BWT blocks that are sorted together
   u32 segment_bits = 24;          // log2 of the inverse's segments and batches; from 13 to 24
   u32 walk_bits = 0;              // log2 of the inverse's walk length, from 5; 0 chooses by size
+  u32 least_paired = 3 << 20;     // from this length, a GPU inverts two symbols at each read
   u32 match_window = 32 << 20;    // rows that are searched for matches together
 
   Tuning for_rows(size_t rows) const {
@@ -51,7 +57,7 @@ struct Tuning {
   /// costs less than ranking more minimizers.
   Tuning for_transform() const {
     Tuning fitted = *this;
-    fitted.least_depth = max_of(least_depth, 90U);
+    fitted.least_depth = max_of(least_depth, 87U);
     return fitted;
   }
 

@@ -1,11 +1,14 @@
 // Ranks words in a thread block's shared memory: a sample splits them into buckets, and each word
 // counts the words below it in its bucket.
 //
-// A word ends in its index, which does not affect its order. Equal words share a rank. A frequent
-// word is likely to be a splitter and to get a bucket of its own, where nothing is counted.
+// A word has word_bits bits and ends in its index, which does not affect its order. Equal words
+// share a rank. A frequent word is likely to be a splitter and to get a bucket of its own, where
+// nothing is counted.
 #pragma once
 
-#include "backend/portable.hpp"
+#include <type_traits>
+
+#include "segsort/key.hpp"
 
 namespace warpwheel::detail {
 
@@ -38,7 +41,7 @@ class WordRanks {
         splitters_(block.template shared<u64>(samples_for(capacity))),
         starts_(block.template shared<u32>(2 * samples_for(capacity))) {}
 
-  /// Fills `bucketed` and `ranges` from more than most_counted words in `given`.
+  /// Fills `bucketed` and `ranges` from more than most_counted words in `given`, and zeroes those.
   template <class Block>
   WW_KERNEL void split(Block& block, u32 count, u32 index_mask) const {
     const u32 samples = samples_for(count);
@@ -53,13 +56,21 @@ class WordRanks {
     });
     block.for_each(count, [&](u32 i) {
       const u64 word = given[i] & ~u64{index_mask};
-      u32 found = 0;
-      const auto try_step = [&](u32 step) { found += splitters_[found + step] <= word ? step : 0; };
-      WW_NO_UNROLL
-      for (u32 step = samples / 2; step >= least_samples; step /= 2) try_step(step);
-      WW_UNROLL
-      for (u32 step = least_samples / 2; step > 0; step /= 2) try_step(step);
-      const u32 bucket = 2 * found + (splitters_[found] == word ? 0 : 1);
+      u32 offset = 0;
+      const auto try_step = [&](auto step) {
+        constexpr u32 bytes = sizeof(u64) * decltype(step)::value;
+        offset =
+            add_if_below<bytes>(offset, word_at(splitters_, offset + bytes), word | index_mask);
+      };
+      if (samples > 128) try_step(std::integral_constant<u32, 128>());
+      if (samples > 64) try_step(std::integral_constant<u32, 64>());
+      if (samples > 32) try_step(std::integral_constant<u32, 32>());
+      if (samples > 16) try_step(std::integral_constant<u32, 16>());
+      try_step(std::integral_constant<u32, 8>());
+      try_step(std::integral_constant<u32, 4>());
+      try_step(std::integral_constant<u32, 2>());
+      try_step(std::integral_constant<u32, 1>());
+      const u32 bucket = offset / 4 + (word_at(splitters_, offset) == word ? 0 : 1);
       ranges[i] = short_pair(bucket, Block::add(starts_[bucket], 1));
     });
     block.short_scan(starts_, 2 * samples);
@@ -68,6 +79,7 @@ class WordRanks {
       const u32 begin = starts_[bucket];
       const u32 end = bucket + 1U == 2 * samples ? count : starts_[bucket + bucket % 2];
       bucketed[begin + place] = given[i];
+      given[i] = 0;
       ranges[i] = short_pair(begin, end);
     });
   }
@@ -85,9 +97,11 @@ class WordRanks {
     u32 below = range.first & ~1U;
     WW_NO_UNROLL
     for (u32 at = below; at < range.second; at += 4) {
-      const auto* words = static_cast<const u64*>(__builtin_assume_aligned(bucketed + at, 16));
       WW_UNROLL
-      for (u32 i = 0; i < 4; ++i) below = add_if_below(below, words[i], bound);
+      for (u32 i = 0; i < 4; i += 2) {
+        const WordPair pair = *reinterpret_cast<const WordPair*>(bucketed + at + i);
+        below = add_if_below(add_if_below(below, pair.first, bound), pair.second, bound);
+      }
     }
     return below;
   }
@@ -97,6 +111,11 @@ class WordRanks {
   ShortPair* ranges;  // by index: the part of `bucketed` that a word must be compared with
 
  private:
+  struct alignas(16) WordPair {
+    u64 first;
+    u64 second;
+  };
+
   static constexpr u32 padding = 3;
   static constexpr u32 least_samples = 16;
 

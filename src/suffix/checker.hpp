@@ -134,8 +134,7 @@ class Checker {
       if (size != 0)
         backend_.upload(&expected_[place], &positions_[next_[symbol]], size * sizeof(Index));
     }
-    backend_.launch(
-        PlaceSymbols<CheckPlace<Index>>{tiled, offsets, false, {rows_, expected_, findings_}});
+    place_symbols(backend_, tiled, offsets, 0, CheckPlace<Index>{rows_, expected_, findings_});
     u64 wrong = ~backend_.read_and_clear(findings_).place_out_of_order;
     for (u32 symbol = 0; symbol < byte_values; ++symbol) {
       if (wrong < counted.counts[symbol])

@@ -1,290 +1,117 @@
-// Finds the minimizers that minimizers.hpp defines. Cost: one hash for each position.
+// Chooses as many minimizers as there is memory to rank, but does not rank them.
 #pragma once
+
+#include <optional>
 
 #include "backend/arena.hpp"
 #include "suffix/budget.hpp"
+#include "suffix/mark_minimizers.hpp"
 #include "suffix/rank_minimizers.hpp"
 
 namespace warpwheel::detail {
 
-struct MinimizerRule {
-  static constexpr u32 max_depth = 7936;
-  static constexpr u32 max_level = 8;
-  PackedText text;
-  u32 scale;  // the factor by which k is multiplied
-  u32 contexts;
-  u32 k;
-  u32 w;
-  u64 multiplier;
-  Array<u32, 4> shifts{};  // in bits, of the periods above k/4; set only if is_narrow()
-  Array<u64, 4> overlaps{};
-
-  /// Each level doubles D and k, which thins the minimizers; `least_depth` raises D alone. Each
-  /// attempt hashes differently.
-  MinimizerRule(const PackedText& packed, u32 least_depth, u32 level, u32 attempt)
-      : text(packed),
-        scale(max_of(1U, (text.bits + 4) / 8) << level),
-        contexts(min_of(max_of(scale, ceil_div(least_depth, text.context_symbols()) << level),
-                        max_depth / text.context_symbols())),
-        k(level < 4 ? min_of(16U, 64 / text.bits) * scale : text.context_symbols() * contexts / 2),
-        w((text.context_symbols() * contexts - k - 1) | 1),  // odd, to spread the banks
-        multiplier((0x9E3779B97F4A7C15 + attempt * 0xD1B54A32D192ED04) | 1) {
-    for (u32 i = 0; i < 4 && is_narrow(); ++i) {
-      const u32 period = min_of(k / 4 + 1 + i, k / 2);
-      shifts[i] = period * text.bits;
-      overlaps[i] = ~u64{0} << (64 - (k - period) * text.bits);
-    }
+template <class Backend>
+class MinimizerChooser {
+ public:
+  /// What it takes from `arena` stays there, and leaves `reserve` bytes free. It leaves the last
+  /// `kept_clear` bytes alone until finish is called.
+  MinimizerChooser(Backend& backend, const PackedText& text, bool wide_positions,
+                   const Tuning& tuning, size_t reserve, size_t kept_clear, Arena& arena,
+                   Team& team)
+      : backend_(backend), text_(text), tuning_(tuning), reserve_(reserve) {
+    // Each slab streams a spilled text over the bus, so slabs need the storage more than minimizers
+    // do.
+    if (text.is_spilled) reserve_ = max_of(reserve, arena.bytes_left());
+    const size_t minimizer_bytes = wide_positions ? sizeof(Minimizer<u64>) : sizeof(Minimizer<u32>);
+    const auto bytes_for = [&](size_t count) {
+      return count * minimizer_bytes + bytes_to_rank<Backend>(count, tuning);
+    };
+    const size_t fewest = least_minimizers(text.length, Backend::is_gpu);
+    // The directory serves only long ties, so it yields its place to the ranking.
+    directory_ = take_or_spill<WindowWord>(backend, arena, ceil_div<size_t>(text.length, 32),
+                                           max_of(reserve_, bytes_for(fewest)));
+    const size_t fitting = largest_fitting(max_sorted_rows, [&](size_t count) {
+      return Arena::alignment + max_of(count * minimizer_bytes + reserve_, bytes_for(count)) <=
+             arena.bytes_left();
+    });
+    most_ = allreduce_min(team, min_of<size_t>(min_of<size_t>(tuning.max_minimizers, text.length),
+                                               max_of(fewest, fitting)));
+    // The scratch lies at the far end of what ranking will use, clear of the list.
+    const size_t most_tiles = 2 * text.length / tuning.minimizer_tile + 2;
+    const size_t scratch_bytes =
+        ceil_div(2 * most_ + 8 * most_tiles + Backend::scan_bytes(most_tiles), Arena::alignment) *
+            Arena::alignment +
+        4 * Arena::alignment;
+    far_bytes_ = scratch_bytes + kept_clear;
+    scratch_ = far_bytes_ <= arena.bytes_left() ? arena.last(far_bytes_).subspan(0, scratch_bytes)
+                                                : backend.spill(scratch_bytes);
+    start(0, 0);
   }
 
-  /// Whether a k-mer has at most four periods to test, and four successive k-mers lie within 96
-  /// bits.
-  WW_INLINE bool is_narrow() const { return k * text.bits <= 64 && k <= 16 && 3 * text.bits < 32; }
-  WW_INLINE u32 depth() const { return w + k; }
-  WW_INLINE u64 windows() const { return text.length < depth() ? 0 : text.length - depth() + 1; }
-
-  /// Returns a period of the k-mer that is at most k/2, or 0. Every such period has a multiple in
-  /// (k/4, k/2], so only those are tested.
-  WW_INLINE u32 short_period(u64 position) const {
-    const u64 first_word = text.word_at_bit(text.bit_of(position));
-    for (u32 period = k / 2; period > k / 4; --period) {
-      const u32 shift = period * text.bits;
-      const u32 overlap = (k - period) * text.bits;
-      const u64 ahead = text.word_at_bit(text.bit_of(position) + shift);
-      if ((first_word ^ ahead) >> (64 - min_of(overlap, 64U)) == 0 &&
-          same_bits(text.bit_of(position), shift, overlap)) {
-        return period;
-      }
-    }
-    return 0;
+  /// Marks the windows that the first `packed` symbols suffice for.
+  void advance(u64 packed) {
+    // A tile's hashes read a few words past its last window.
+    const u64 reach = tiles_->rule.depth() + 256;
+    mark_up_to((packed - min_of(packed, reach)) / tiles_->tile);
   }
 
-  /// Whether a k-mer of one word has a short period. The test has no branches.
-  WW_INLINE bool is_periodic(u64 word) const {
-    bool found = false;
-    WW_UNROLL
-    for (u32 i = 0; i < 4; ++i) found |= ((word ^ word << shifts[i]) & overlaps[i]) == 0;
-    return found;
-  }
-
-  WW_INLINE bool same_bits(u64 bit, u32 shift, u32 count) const {
-    for (u32 done = 0; done < count; done += 64) {
-      const u64 difference = text.word_at_bit(bit + done) ^ text.word_at_bit(bit + done + shift);
-      if (difference >> (64 - min_of(64U, count - done)) != 0) return false;
-    }
-    return true;
-  }
-
-  /// Calls visit(j, hash, whether it has a short period) for the k-mer at position + j, j below 4.
-  template <class Visit>
-  WW_INLINE void for_four_kmers(u64 position, Visit visit) const {
-    const u32 bits = k * text.bits;
-    if (is_narrow()) {
-      const u64 first = text.word_at_bit(text.bit_of(position));
-      const u32 next = text.word_at_bit(text.bit_of(position) + 64) >> 32;
-      WW_UNROLL
-      for (u32 j = 0; j < 4; ++j) {
-        const u64 word = u64{funnel_left(first >> 32, first, j * text.bits)} << 32 |
-                         funnel_left(first, next, j * text.bits);
-        visit(j, (word >> (64 - bits)) * multiplier >> 32, is_periodic(word));
-      }
-      return;
-    }
-    WW_NO_UNROLL
-    for (u32 j = 0; j < 4; ++j) {
-      const u64 bit = text.bit_of(position + j);
-      u64 state = 0;
-      WW_NO_UNROLL
-      for (u32 done = 0; done < bits; done += 64) {
-        const u64 word = text.word_at_bit(bit + done) >> (64 - min_of(64U, bits - done));
-        state = (state ^ state >> 32 ^ word) * multiplier;
-      }
-      visit(j, state >> 32, short_period(position + j) != 0);
-    }
-  }
-
-  /// The minimizer at `position`, which is at least 1, before it has a rank.
+  /// Returns the minimizers of the whole text. `arena` must be as the constructor left it.
   template <class Position>
-  WW_INLINE Minimizer<Position> describe(u64 position) const {
-    const u32 period = short_period(position - 1);
-    const u64 last = position + k - 1;
-    const bool upward =
-        period != 0 && last < text.length && text.code(last) > text.code(last - period);
-    return {static_cast<Position>(position), upward ? Minimizer<Position>::breaks_upward : 0};
-  }
-};
-
-/// The state that MarkMinimizers and ListMinimizers share.
-struct MinimizerTiles {
-  MinimizerRule rule;
-  u32 tile;
-  Span<WindowWord> directory;
-  Span<u32> counts;       // for each tile and one more; scanned between the kernels
-  Span<u32> first_slots;  // where each tile's entries begin in `offsets`
-  Span<u16> offsets;      // each minimizer's distance from its tile's first window, while they fit
-  u64* total;
-
-  WW_INLINE u32 windows_in(size_t index) const {
-    return static_cast<u32>(min_of<u64>(tile, rule.windows() - index * tile));
-  }
-};
-
-/// Takes each window's minimum from the suffix and prefix minima of sections of w k-mers.
-struct MarkMinimizers {
-  static constexpr u32 max_threads = 256;
-  static constexpr u32 place_mask = 8191;  // a candidate is its hash, then its inverted offset
-  static constexpr u32 no_candidate = ~0U;
-  MinimizerTiles tiles;
-
-  Grid grid() const {
-    return {tiles.counts.size() - 1, max_threads,
-            2 * shared_size<u32>(tiles.tile + tiles.rule.w) +
-                2 * shared_size<u32>(tiles.tile / 32) + shared_size<u64>(1)};
-  }
-
-  template <class Block>
-  WW_KERNEL void operator()(Block& block) const {
-    const MinimizerRule& rule = tiles.rule;
-    const u32 w = rule.w;
-    u32* from_here = block.template shared<u32>(tiles.tile + w);
-    u32* up_to_here = block.template shared<u32>(tiles.tile + w);
-    u32* last_windows = block.template shared<u32>(tiles.tile / 32);
-    u32* before = block.template shared<u32>(tiles.tile / 32);
-    const u64 first = block.index() * tiles.tile;
-    const u32 windows = tiles.windows_in(block.index());
-    const u32 kmers = windows + w;
-    block.for_each(ceil_div(kmers, 4U), [&](u32 quad) {
-      Quad candidates{};  // shifted in, since indexing would leave the registers
-      rule.for_four_kmers(first + 4 * quad + 1, [&](u32 j, u32 hash, bool is_periodic) {
-        const u32 candidate = is_periodic ? no_candidate : (hash | place_mask) - (4 * quad + j + 1);
-        candidates = {candidates[1], candidates[2], candidates[3], candidate};
-      });
-      reinterpret_cast<Quad*>(from_here)[quad] = reinterpret_cast<Quad*>(up_to_here)[quad] =
-          candidates;
-    });
-    const u32 sections = ceil_div(kmers, w);
-    block.for_each(2 * sections, [&](u32 job) {
-      const bool forward = job < sections;
-      const u32 begin = (forward ? job : job - sections) * w;
-      const u32 size = min_of(w, kmers - begin);
-      u32* at = forward ? up_to_here + begin : from_here + begin + size - 1;
-      const int step = forward ? 1 : -1;
-      u32 least = no_candidate;
-      for (u32 i = 0; i < size; ++i, at += step) *at = least = min_of(least, *at);
-    });
-    const auto choice = [&](u32 i) { return min_of(from_here[i], up_to_here[i + w - 1]); };
-    const u32 last_of_text = first + windows == rule.windows() ? windows - 1 : windows;
-    block.ballot(windows, last_windows, [&](u32 i) {
-      const u32 own = choice(i);
-      const bool changes = own != choice(i + 1);
-      return own != no_candidate && (changes || i == last_of_text);
-    });
-    const u32 words = ceil_div(windows, 32U);
-    block.for_each(words, [&](u32 i) { before[i] = popcount(last_windows[i]); });
-    const u32 total = block.exclusive_scan(before, words);
-    u64* first_slot = block.template shared<u64>(1);
-    block.for_lanes(1, [&](u32) {
-      *first_slot = atomic_add(*tiles.total, u64{total});
-      tiles.first_slots[block.index()] = static_cast<u32>(*first_slot);
-      tiles.counts[block.index()] = total;
-      if (block.index() == 0) tiles.counts[tiles.counts.size() - 1] = 0;
-    });
-    if (*first_slot + total > tiles.offsets.size()) return;
-    block.for_each(words, [&](u32 i) {
-      tiles.directory[first / 32 + i] = {last_windows[i], before[i]};
-      u64 slot = *first_slot + before[i];
-      for (u32 bits = last_windows[i]; bits != 0; bits &= bits - 1) {
-        tiles.offsets[slot++] = static_cast<u16>(~choice(i * 32 + lowest_bit(bits)) & place_mask);
+  Minimizers<Position> finish(Arena& arena) {
+    constexpr u32 max_attempts = 32;
+    for (u32 attempt = 0, level = 0; attempt < max_attempts; start(level, ++attempt)) {
+      const MinimizerRule& rule = tiles_->rule;
+      Minimizers<Position> minimizers{{}, directory_, rule.contexts, rule.depth(), rule.k};
+      if (rule.windows() == 0) return minimizers;
+      mark_up_to(tiles_->first_slots.size());
+      const u64 found = backend_.read_and_clear(tiles_->total, [&] {
+        backend_.exclusive_scan(tiles_->counts, Arena(for_scan_));
+      }) + 1;
+      if (found <= most_) {
+        minimizers.list = take_or_spill<Minimizer<Position>>(backend_, arena, found,
+                                                             max_of(reserve_, far_bytes_));
+        backend_.launch(ListMinimizers<Position>{*tiles_, minimizers.list});
+        return minimizers;
       }
-    });
-  }
-};
-
-template <class Position>
-struct ListMinimizers {
-  static constexpr u32 max_threads = 128;
-  MinimizerTiles tiles;
-  Span<Minimizer<Position>> list;
-
-  Grid grid() const { return {tiles.counts.size() - 1, max_threads, 0}; }
-
-  template <class Block>
-  WW_KERNEL void operator()(Block& block) const {
-    const MinimizerRule& rule = tiles.rule;
-    const u64 first = block.index() * tiles.tile;
-    const u32 before = tiles.counts[block.index()];
-    block.for_each(ceil_div(tiles.windows_in(block.index()), 32U), [&](u32 i) {
-      tiles.directory[first / 32 + i].minimizers_before += before;
-      // The last minimizer serves a run that reaches the text's end.
-      if (first + i == 0)
-        list[list.size() - 1] = rule.template describe<Position>(rule.text.length - rule.k + 1);
-    });
-    block.for_each(tiles.counts[block.index() + 1] - before, [&](u32 i) {
-      list[before + i] = rule.template describe<Position>(
-          first + tiles.offsets[tiles.first_slots[block.index()] + i]);
-    });
-  }
-};
-
-/// Chooses as many minimizers as `arena` has the memory to rank, but does not rank them. They stay
-/// in `arena` and leave `reserve` bytes of it free.
-template <class Position, class Backend>
-Minimizers<Position> choose_minimizers(Backend& backend, const PackedText& text,
-                                       const Tuning& tuning, size_t reserve, Arena& arena,
-                                       Team& team) {
-  constexpr u32 max_attempts = 32;
-  constexpr size_t minimizer_bytes = sizeof(Minimizer<Position>);
-  const size_t fewest = least_minimizers(text.length, Backend::is_gpu);
-  // The directory serves only long ties, so it yields its place to the ranking.
-  const auto directory = take_or_spill<WindowWord>(
-      backend, arena, ceil_div<size_t>(text.length, 32),
-      max_of(reserve, fewest * minimizer_bytes + bytes_to_rank<Backend>(fewest, tuning)));
-  const size_t fitting = largest_fitting(max_sorted_rows, [&](size_t count) {
-    return count * minimizer_bytes + Arena::alignment +
-               max_of(reserve, bytes_to_rank<Backend>(count, tuning)) <=
-           arena.bytes_left();
-  });
-  const size_t most = allreduce_min(
-      team,
-      min_of<size_t>(min_of<size_t>(tuning.max_minimizers, text.length), max_of(fewest, fitting)));
-  // The scratch lies at the far end of what ranking will use, clear of the list.
-  const size_t most_tiles = 2 * text.length / tuning.minimizer_tile + 2;
-  const size_t scratch_bytes =
-      ceil_div(2 * most + 8 * most_tiles + Backend::scan_bytes(most_tiles), Arena::alignment) *
-          Arena::alignment +
-      4 * Arena::alignment;
-  const Arena all_scratch(scratch_bytes <= arena.bytes_left() ? arena.last(scratch_bytes)
-                                                              : backend.spill(scratch_bytes));
-
-  for (u32 attempt = 0, level = 0; attempt < max_attempts; ++attempt) {
-    const MinimizerRule rule(text, tuning.least_depth, level, attempt);
-    Minimizers<Position> minimizers{{}, directory, rule.contexts, rule.depth(), rule.k};
-    if (rule.windows() == 0) return minimizers;
-    const u32 tile = rule.w > 2048 ? tuning.minimizer_tile / 2 : tuning.minimizer_tile;
-    const size_t count = ceil_div<u64>(rule.windows(), tile);
-    Arena scratch = all_scratch;
-    const MinimizerTiles tiles{rule,
-                               tile,
-                               directory,
-                               scratch.take<u32>(count + 1),
-                               scratch.take<u32>(count),
-                               scratch.take<u16>(most),
-                               scratch.take<u64>(1).data()};
-    fill(backend, Span<u64>(tiles.total, 1), u64{0});
-    backend.launch(MarkMinimizers{tiles});
-    const u64 found = backend.read_and_clear(tiles.total, [&] {
-      backend.exclusive_scan(tiles.counts, scratch);
-    }) + 1;
-    if (found > most) {
-      level =
-          min_of(MinimizerRule::max_level, level + highest_bit(static_cast<u32>(found / most)) + 1);
-      continue;
+      level = min_of(MinimizerRule::max_level,
+                     level + highest_bit(static_cast<u32>(found / most_)) + 1);
     }
-    minimizers.list =
-        take_or_spill<Minimizer<Position>>(backend, arena, found, max_of(reserve, scratch_bytes));
-    backend.launch(ListMinimizers<Position>{tiles, minimizers.list});
-    return minimizers;
+    throw OutOfMemory("this text needs more working memory than was set aside");
   }
-  throw OutOfMemory("this text needs more working memory than was set aside");
-}
+
+ private:
+  void start(u32 level, u32 attempt) {
+    const MinimizerRule rule(text_, tuning_.least_depth, level, attempt);
+    const u32 tile = rule.w > 2048 ? tuning_.minimizer_tile / 2 : tuning_.minimizer_tile;
+    const size_t count = ceil_div<u64>(rule.windows(), tile);
+    Arena scratch(scratch_);
+    tiles_ = MinimizerTiles{rule,
+                            tile,
+                            directory_,
+                            scratch.take<u32>(count + 1),
+                            scratch.take<u32>(count),
+                            scratch.take<u16>(most_),
+                            scratch.take<u64>(1).data()};
+    for_scan_ = scratch.last(scratch.bytes_left());
+    marked_ = 0;
+    fill(backend_, Span<u64>(tiles_->total, 1), u64{0});
+  }
+
+  void mark_up_to(size_t end_tile) {
+    backend_.launch(MarkMinimizers{*tiles_, std::exchange(marked_, end_tile), end_tile});
+  }
+
+  Backend& backend_;
+  PackedText text_;
+  Tuning tuning_;
+  size_t reserve_;
+  Span<WindowWord> directory_;
+  size_t most_;
+  size_t far_bytes_;
+  Span<u8> scratch_;
+  Span<u8> for_scan_;
+  std::optional<MinimizerTiles> tiles_;
+  size_t marked_ = 0;
+};
 
 }  // namespace warpwheel::detail

@@ -32,19 +32,22 @@ struct NameKeys : MinimizerKeys {
   u32 offset;
   bool is_last;
 
+  WW_INLINE u64 first_bit(u64 minimizer) const {
+    return text.bit_of(min_of(u64{minimizers.list[minimizer].position} + offset, text.length));
+  }
   WW_INLINE Key<words> operator()(u64 minimizer) const {
     const u64 position = minimizers.list[minimizer].position;
-    const Key<4> context = text.context(min_of(position + offset, text.length));
+    const Key<4> context = text.context_at_bit(first_bit(minimizer));
     u64 tail = 0;
     if (is_last) {
       tail = minimizers.is_short(text, position)
                  ? text.length - position
                  : minimizers.way_to(position, minimizers.list[minimizer + 1]) << 16;
     }
-    return {context[0], context[1], context[2], context[3] & ~u64{0xFF}, tail};
+    return {context[0], context[1], context[2], context[3] & ~PackedText::history_mask, tail};
   }
   WW_INLINE u64 short_key(u64 minimizer, u32 skipped) const {
-    return text.word_in_context(u64{minimizers.list[minimizer].position} + offset, skipped);
+    return text.scattered_word(first_bit(minimizer) + skipped);
   }
   WW_INLINE void prefetch(u64 minimizer) const {
     text.prefetch_context(minimizers.list[minimizer].position + offset);
@@ -70,6 +73,10 @@ struct RankSink {
   u32 first_row;  // the first row of this process's partition
 
   static WW_INLINE bool needs_own_row(Entry /*entry*/) { return true; }
+  template <class Fetch>
+  static WW_INLINE u32 recall(u32 /*row*/, Fetch /*fetch*/) {
+    return 0;
+  }
   WW_INLINE void operator()(u32 /*row*/, Entry entry, u32 head, bool tied) const {
     ranks[entry.item] = 2 * (first_row + head) + (tied ? 1 : 0);
   }

@@ -21,6 +21,7 @@ class SampledPositions {
   WW_INLINE bool contains(u64 position) const {
     return position - origin_ < extent_ && index_of(position) < count_;
   }
+  WW_INLINE u64 end() const { return origin_ + extent_; }
   WW_INLINE u64 index_of(u64 position) const {
     const u64 product = (position - origin_) * inverse_;
     return product >> twos_ | product << 1 << (63 - twos_);

@@ -15,6 +15,7 @@ struct Selection {
   u64 count;
   u64 rows;  // the number of suffixes selected
   u32 highest_head = ~0U;
+  Span<const u32> omitted = {};  // a bit for each position to leave out; may be empty
 };
 
 /// The suffixes that start with a code below `end`.
@@ -70,7 +71,9 @@ struct GatherSlab {
     block.for_each(total, [&](u32 i) {
       const u64 position = first + staged[i];
       rows[i] = static_cast<Position>(fetched.empty() ? position : *first_row + i);
-      if (!fetched.empty()) fetched.store(*first_row + i, position, order.text.context(position));
+      if (!fetched.empty())
+        fetched.store(*first_row + i, position,
+                      order.text.context_at_bit(order.text.bit_of(position)));
     });
   }
 
@@ -86,6 +89,7 @@ struct GatherSlab {
       at_an_end |= head == low || head == high ? bit : 0;
     });
     if (end - first < 32) within &= (1U << (end - first)) - 1;
+    if (!selection.omitted.empty()) within &= ~selection.omitted[first / 32];
     if (first < selection.begin) within &= ~0U << (selection.begin - first);
     for (at_an_end &= within; at_an_end != 0; at_an_end &= at_an_end - 1) {
       const u64 position = first + lowest_bit(at_an_end);

@@ -2,9 +2,12 @@
 // computed without the rank of any suffix but a minimizer.
 #pragma once
 
+#include <future>
+#include <limits>
+
 #include "segsort/segmented_sorter.hpp"
+#include "suffix/history.hpp"
 #include "suffix/minimizers.hpp"
-#include "suffix/sampled_positions.hpp"
 
 namespace warpwheel::detail {
 
@@ -39,34 +42,45 @@ struct FetchedContexts {
   }
 };
 
-/// The context that starts `offset` symbols into a suffix. Its payload is the symbol before it.
+/// The context that starts `offset` symbols into a suffix. Its payload is the suffix's history.
 template <class Position>
 struct ContextKeys {
   using Item = Position;
   static constexpr int words = 4;
-  static constexpr u64 payload_mask = 0xFF;
+  static constexpr u64 payload_mask = PackedText::history_mask;
   static constexpr u32 max_skipped = PackedText::context_bits - 64;
   PackedText text;
   u32 offset;
+  HistoryRule rule;
   FetchedContexts fetched = {};
+  // A context past the text's end stands for the end. These two let a GPU find it in 32 bits.
+  u64 offset_bit = text.bit_of(min_of<u64>(offset, text.length));
+  Position last = static_cast<Position>(min_of<u64>(text.length - min_of<u64>(offset, text.length),
+                                                    std::numeric_limits<Position>::max()));
 
-  WW_INLINE Key<words> operator()(u64 position) const {
-    if (!fetched.empty()) return fetched.load(position);
-    if (offset == 0) return text.context(position);
-    Key<words> key = text.context(min_of(position + offset, text.length));
-    key[3] = (key[3] & ~payload_mask) | payload(position);
+  WW_INLINE u64 first_bit(Position position) const {
+    return u64{min_of(position, last)} * text.bits + offset_bit;
+  }
+  WW_INLINE Key<words> operator()(Position position) const {
+    Key<words> key =
+        fetched.empty() ? text.context_at_bit(first_bit(position)) : fetched.load(position);
+    key[3] = (key[3] & ~payload_mask) | (offset == 0 ? history_of(key) : rule.at(text, position));
     return key;
   }
-  WW_INLINE u64 short_key(u64 position, u32 skipped) const {
+  WW_INLINE u64 short_key(Position position, u32 skipped) const {
     if (!fetched.empty()) return fetched.word_after(position, skipped);
-    return text.word_in_context(position + offset, skipped);
+    return text.scattered_word(first_bit(position) + skipped);
   }
   WW_INLINE void prefetch(u64 position) const { text.prefetch_context(position + offset); }
   WW_INLINE u32 payload(u64 position) const {
-    return (fetched.empty() ? text.code_before(position) : fetched.load(position)[3]) &
-           payload_mask;
+    return fetched.empty() ? rule.at(text, position) : history_of(fetched.load(position));
   }
   static WW_INLINE u32 payload(u64 /*position*/, u64 last_word) { return last_word & payload_mask; }
+
+  WW_INLINE u32 history_of(const Key<words>& context) const {
+    constexpr u32 bits = PackedText::history_bits;
+    return rule.of(context[3] << (64 - bits) | context[0] >> bits);
+  }
 };
 
 template <class Position>
@@ -77,6 +91,7 @@ struct TailKeys {
   static constexpr u32 max_skipped = 0;
   PackedText text;
   Minimizers<Position> minimizers;
+  HistoryRule rule;
   bool wants_payload;
 
   WW_INLINE Key<words> operator()(u64 position) const { return minimizers.tail(text, position); }
@@ -86,13 +101,14 @@ struct TailKeys {
     if (wants_payload) text.prefetch_context(position);
   }
   WW_INLINE u32 payload(u64 position, u64 /*last_word*/ = 0) const {
-    return wants_payload ? text.code_before(position) & 0xFF : 0;
+    return wants_payload ? rule.at(text, position) : 0;
   }
 };
 
 /// The sink that takes a caller's outputs from the sorted rows. Unless `exact` is set, suffixes
 /// that tie and follow the same symbol stay in any order, since the BWT cannot tell them apart.
-/// Sampled suffixes always get their true rows.
+/// Sampled suffixes always get their true rows. If `tokens` is set, the rows go there instead, for
+/// induction.
 struct RowSink {
   bool exact;
   Span<const u8> byte_of_code = {};
@@ -102,16 +118,29 @@ struct RowSink {
   u64 first_row = 0;               // the slab's first row
   u32 exact_after = ~0U;           // a payload whose suffixes also get their true rows
   const u64* positions = nullptr;  // each item's position; null if the items are positions
+  Span<RowToken> tokens = {};
+  HistoryRule rule = {};  // for the tokens
 
   WW_INLINE u64 position(Entry entry) const {
     return positions == nullptr ? entry.item : positions[entry.item];
   }
 
   WW_INLINE bool needs_own_row(Entry entry) const {
-    return exact || entry.payload == exact_after || sampled.contains(position(entry));
+    if (exact) return true;
+    if (!tokens.empty()) return rule.needs_position(entry.item, entry.payload, sampled);
+    return entry.payload == exact_after || sampled.contains(position(entry));
+  }
+
+  template <class Fetch>
+  WW_INLINE u32 recall(u32 row, Fetch fetch) const {
+    return tokens.empty() || tokens[row].is_position() ? fetch() : tokens[row].history();
   }
 
   WW_INLINE void operator()(u32 row, Entry entry, u32 /*head*/, bool /*tied*/) const {
+    if (!tokens.empty()) {
+      tokens[row] = RowToken::of(rule, entry.item, entry.payload, sampled);
+      return;
+    }
     if (!preceding.empty()) preceding[row] = byte_of_code[entry.payload];
     const u64 at = position(entry);
     if (sampled.contains(at)) sample_rows[sampled.index_of(at)] = first_row + row;
@@ -124,8 +153,10 @@ struct SuffixOrder {
   Minimizers<Position> minimizers;
 
   WW_INLINE Key<4> context(u64 position, u32 number) const {
-    return bare_key(ContextKeys<Position>{text, 0},
-                    min_of(position + number * text.context_symbols(), text.length));
+    Key<4> key = text.context_at_bit(
+        text.bit_of(min_of(position + number * text.context_symbols(), text.length)));
+    key[3] &= ~PackedText::history_mask;
+    return key;
   }
 
   WW_INLINE bool is_below(u64 a, u64 b) const {
@@ -137,13 +168,15 @@ struct SuffixOrder {
     return key_less(minimizers.tail(text, a), minimizers.tail(text, b));
   }
 
-  /// Finishes the groups of positions that `sorter` has started on.
+  /// Finishes the groups of positions that `sorter` has started on. If the minimizers are still
+  /// being ranked, `ranking` ends with that.
   template <class Backend>
   void sort(SegmentedSorter<Backend, Position>& sorter, const RowSink& sink,
-            const FetchedContexts& fetched = {}) const {
+            const FetchedContexts& fetched = {}, std::future<void> ranking = {}) const {
+    const HistoryRule rule(text.bits, !sink.tokens.empty());
     RowSink first_sink = sink;
     if (!fetched.empty()) first_sink.positions = fetched.positions.data();
-    sorter.refine(ContextKeys<Position>{text, 0, fetched}, first_sink);
+    sorter.refine(ContextKeys<Position>{text, 0, rule, fetched}, first_sink);
     if (!fetched.empty()) {
       const Span<Position> items = sorter.items();
       sorter.backend().for_each(items.size(), [=] WW_HD(size_t i) {
@@ -151,9 +184,11 @@ struct SuffixOrder {
       });
     }
     for (u32 c = 1; c < minimizers.contexts; ++c) {
-      sorter.refine(ContextKeys<Position>{text, c * text.context_symbols()}, sink);
+      sorter.refine(ContextKeys<Position>{text, c * text.context_symbols(), rule}, sink);
     }
-    sorter.refine(TailKeys<Position>{text, minimizers, !sink.preceding.empty()}, sink);
+    if (ranking.valid()) ranking.get();
+    const bool wants_payload = !sink.preceding.empty() || !sink.tokens.empty();
+    sorter.refine(TailKeys<Position>{text, minimizers, rule, wants_payload}, sink);
   }
 };
 

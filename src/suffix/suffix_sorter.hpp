@@ -14,25 +14,45 @@
 
 namespace warpwheel::detail {
 
-/// Chooses and ranks the minimizers, which stay in `arena` and leave `reserve` bytes of it free.
-/// See rank_minimizers for `blocks`.
+/// Finishes the choice of the minimizers, and ranks them. They stay in `arena`. See rank_minimizers
+/// for `blocks`. If `ranking` is given, it may be set to a ranking that runs beside later work and
+/// keeps its memory.
 template <class Position, class Backend>
-SuffixOrder<Position> prepare_order(Backend& backend, const PackedText& text, const Framing& blocks,
-                                    const Tuning& tuning, size_t reserve, Monitor& monitor,
-                                    Arena& arena, Team& team = Team::alone()) {
-  // Each slab streams a spilled text over the bus, so slabs need the storage more than minimizers
-  // do.
-  if (text.is_spilled) reserve = max_of(reserve, arena.bytes_left());
+SuffixOrder<Position> finish_order(Backend& backend, const PackedText& text,
+                                   MinimizerChooser<Backend>& chooser, const Framing& blocks,
+                                   const Tuning& tuning, Monitor& monitor, Arena& arena, Team& team,
+                                   std::future<void>* ranking = nullptr) {
   monitor.stage("choose anchors");
-  const auto minimizers = choose_minimizers<Position>(backend, text, tuning, reserve, arena, team);
+  const auto minimizers = chooser.template finish<Position>(arena);
   monitor.stage("rank anchors");
   monitor.progress(0.05);
-  rank_minimizers(backend, text, minimizers, blocks, tuning, arena, team);
+  const auto rank = [=, &team](Backend& own, Arena scratch) {
+    rank_minimizers(own, text, minimizers, blocks, tuning, scratch, team);
+  };
+  // A short text's ranking is many small launches, which leave most of a GPU idle.
+  const size_t bytes = bytes_to_rank<Backend>(minimizers.list.size(), tuning) + Arena::alignment;
+  if (Backend::is_gpu && ranking != nullptr && text.length <= tuning.async_ranking &&
+      5 * bytes + least_slab_bytes(text.length) <= arena.bytes_left()) {
+    const Arena scratch(arena.take<u8>(bytes + Arena::alignment));
+    *ranking = backend.run_concurrently([=](Backend& own) { rank(own, scratch); });
+  } else {
+    rank(backend, arena);
+  }
   monitor.progress(0.2);
   return {text, minimizers};
 }
 
-/// A finished range of rows. Its positions are in order only if the sink is exact.
+/// Chooses and ranks the minimizers, which stay in `arena` and leave `reserve` bytes of it free.
+template <class Position, class Backend>
+SuffixOrder<Position> prepare_order(Backend& backend, const PackedText& text, const Framing& blocks,
+                                    const Tuning& tuning, size_t reserve, Monitor& monitor,
+                                    Arena& arena, Team& team = Team::alone()) {
+  MinimizerChooser<Backend> chooser(backend, text, sizeof(Position) == 8, tuning, reserve, 0, arena,
+                                    team);
+  return finish_order<Position>(backend, text, chooser, blocks, tuning, monitor, arena, team);
+}
+
+/// A finished range of rows. Its positions are valid only if the sink is exact.
 template <class Position>
 struct Slab {
   u64 first_row;
@@ -84,13 +104,14 @@ class SlabSorter {
   Arena scratch() const { return sorter_.scratch(); }
 
   /// Sorts each slab of this process's range into sink_for(the slab's first row), then calls
-  /// consume(slab). Slabs come in order.
+  /// consume(slab). Slabs come in order. See finish_order for `ranking`.
   template <class SinkFor, class Consume>
-  void run(Monitor& monitor, SinkFor sink_for, Consume consume, Team& team = Team::alone()) {
+  void run(Monitor& monitor, SinkFor sink_for, Consume consume, Team& team = Team::alone(),
+           std::future<void> ranking = {}) {
     const Position* before = nullptr;
     const auto sort = [&](u64 first_row, Span<Position> slab, const FetchedContexts& fetched) {
       sorter_.start(slab);
-      order_.sort(sorter_, sink_for(first_row), fetched);
+      order_.sort(sorter_, sink_for(first_row), fetched, std::move(ranking));
       consume(Slab<Position>{first_row, slab, std::exchange(before, nullptr)});
     };
     monitor.stage("sort");
@@ -101,6 +122,7 @@ class SlabSorter {
     }
     fill(backend_, count_, u64{0});
     if (samples_.empty()) return sort(0, positions_.subspan(0, gather(0, 0, positions_)), fetched_);
+    if (ranking.valid()) ranking.get();
     sort_samples();
     const Range own = choose_range(team);
     if (own.first_row != 0 && own.first_row != own.end_row) before = &samples_[own.first];

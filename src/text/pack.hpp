@@ -2,6 +2,8 @@
 // the least symbol.
 #pragma once
 
+#include <algorithm>
+
 #include "backend/transfer.hpp"
 #include "text/packed_text.hpp"
 #include "text/symbol_counts.hpp"
@@ -165,6 +167,11 @@ struct Coding {
     }
     least = source_bits > 8 ? ~alphabet.least_inverted : 0;
     max_code = source_bits > 8 ? alphabet.most - least : codes - 1;
+  }
+
+  bool has_codes_of(const Coding& other) const {
+    return max_code == other.max_code &&
+           std::ranges::equal(byte_of_code.values, other.byte_of_code.values);
   }
 };
 

@@ -6,17 +6,13 @@
 
 namespace warpwheel::detail {
 
-#ifdef __CUDA_ARCH__
-constexpr bool is_device_code = true;
-#else
-constexpr bool is_device_code = false;
-#endif
-
 struct PackedText {
   static constexpr u32 front_words = 4;
   static constexpr u32 back_words = 16;
-  /// A context is this many bits of text, then the low byte of the code before them.
-  static constexpr u32 context_bits = 248;
+  /// A context is context_bits of text, and then the history_bits that stand before them.
+  static constexpr u32 history_bits = 24;
+  static constexpr u32 context_bits = 256 - history_bits;
+  static constexpr u64 history_mask = (1U << history_bits) - 1;
 
   Span<const u32> words;
   Span<const u8> byte_of_code;  // indexed by a code's low byte
@@ -45,18 +41,23 @@ struct PackedText {
     }
   }
 
-  /// Returns the 64 bits after the first `skipped` of a context. A position past the end stands for
-  /// the end. A GPU needs two scattered loads for that, where a whole context takes three.
-  template <bool as_gpu = is_device_code>
-  WW_INLINE u64 word_in_context(u64 position, u32 skipped) const {
-    const u64 bit = bit_of(min_of(position, length)) + skipped;
+  /// Works like word_at_bit where neighbouring threads read far apart, but only the first `Count`
+  /// bits are right. A GPU pays for each load of each thread, so most threads make only one.
+  template <u32 Count = 64, bool as_gpu = is_device_code>
+  WW_INLINE u64 scattered_word(u64 bit) const {
     if constexpr (as_gpu) {
-      const Array<u32, 2> first = load_pair(&words[bit / 64 * 2]);
-      const Array<u32, 2> second = load_pair(&words[bit / 64 * 2 + 2]);
-      const bool odd = (bit & 32) != 0;
-      const u32 middle = odd ? second[0] : first[1];
-      return u64{funnel_left(odd ? first[1] : first[0], middle, static_cast<u32>(bit))} << 32 |
-             funnel_left(middle, odd ? second[1] : second[0], static_cast<u32>(bit));
+      const u32* first = words.subspan(bit / 128 * 4, 6).data();
+      const auto shift = static_cast<u32>(bit);
+      const Quad quad = load_quad(first);
+      Array<u32, 2> more{};
+      if (shift % 128 > 128 - Count) more = load_pair(first + 4);
+      const bool far = (shift & 64) != 0;
+      const bool odd = (shift & 32) != 0;
+      const Array<u32, 4> near{far ? quad[2] : quad[0], far ? quad[3] : quad[1],
+                               far ? more[0] : quad[2], far ? more[1] : quad[3]};
+      const u32 middle = odd ? near[2] : near[1];
+      return u64{funnel_left(odd ? near[1] : near[0], middle, shift)} << 32 |
+             funnel_left(middle, odd ? near[3] : near[2], shift);
     } else {
       return word_at_bit<false>(bit);
     }
@@ -94,17 +95,17 @@ struct PackedText {
   }
 
   WW_INLINE void prefetch_context(u64 position) const {
-    const u32* first = words.data() + (bit_of(min_of(position, length)) - 8) / 32;
+    const u32* first = words.data() + (bit_of(min_of(position, length)) - history_bits) / 32;
     prefetch(first);
     prefetch(first + 8);
   }
 
-  /// Returns the context of a position, which may be `length`.
+  /// Returns the context that starts at a position's bit. The position may be `length`.
   template <bool as_gpu = is_device_code>
-  WW_INLINE Array<u64, 4> context(u64 position) const {
+  WW_INLINE Array<u64, 4> context_at_bit(u64 first) const {
     Array<u64, 4> result;
     if constexpr (as_gpu) {
-      const u64 bit = bit_of(position) - 8;
+      const u64 bit = first - history_bits;
       const Array<u32, 12> raw = nine_words_at(bit);
       Array<u32, 8> aligned;
       WW_UNROLL
@@ -112,18 +113,17 @@ struct PackedText {
         aligned[i] = funnel_left(raw[i], raw[i + 1], static_cast<u32>(bit));
       WW_UNROLL
       for (u32 i = 0; i < 8; i += 2) {
-        result[i / 2] = u64{funnel_left(aligned[i], aligned[i + 1], 8)} << 32 |
-                        funnel_left(aligned[i + 1], aligned[(i + 2) % 8], 8);
+        result[i / 2] = u64{funnel_left(aligned[i], aligned[i + 1], history_bits)} << 32 |
+                        funnel_left(aligned[i + 1], aligned[(i + 2) % 8], history_bits);
       }
     } else {
-      const u64 bit = bit_of(position);
+      const u64 bit = first;
       const Span<const u32> at = words.subspan(bit / 32, 9);
       for (u32 i = 0; i < 8; i += 2)
         result[i / 2] = pair_at(&at[i]) << (bit % 32) | u64{at[i + 2]} << (bit % 32) >> 32;
-      result[3] =
-          (result[3] & ~u64{0xFF}) | (pair_at(&words[bit / 32 - 1]) << (bit % 32) >> 32 & 0xFF);
+      result[3] = (result[3] & ~history_mask) |
+                  (pair_at(&words[bit / 32 - 1]) << (bit % 32) >> 32 & history_mask);
     }
-    result[3] &= ~u64{0xFF} | code_mask();
     return result;
   }
 

@@ -3,6 +3,7 @@
 
 #include "backend/arena.hpp"
 #include "text/blocks.hpp"
+#include "text/tile_multisplit.hpp"
 
 namespace warpwheel::detail {
 
@@ -102,37 +103,50 @@ struct StoreCounts {
   }
 };
 
-/// Calls emit(tile, i, symbol, place) with the place of each byte i in a stable sort of its block.
 template <class Emit>
 struct PlaceSymbols {
-  static constexpr u32 max_threads = 32;
+  static constexpr u32 max_threads = 32 * TileMultisplit::max_warps;
   TiledText tiled;
   Span<const u32> offsets;
-  bool ranks_only;  // places count from each symbol's first; only for a text without blocks
+  size_t section_tiles;
+  u32 warps;
   Emit emit;
 
   Grid grid() const {
-    return {tiled.tiles, max_threads, shared_size<u32>(byte_values) + SymbolTile::max_size + 16};
+    return {tiled.tiles, 32 * warps,
+            TileMultisplit::bytes(SymbolTile::max_size, warps, 8) + SymbolTile::max_size + 16};
   }
 
   template <class Block>
   WW_KERNEL void operator()(Block& block) const {
     const SymbolTile tile = tiled.tile(block.index());
     const u32 skipped = tile.first % 16;
-    u32* counters = block.template shared<u32>(byte_values);
+    const size_t earlier_tiles = block.index() % max_of<size_t>(section_tiles, 1);
+    const TileMultisplit multisplit(block, SymbolTile::max_size, 8);
     Quad* quads = block.template shared<Quad>(SymbolTile::max_size / 16 + 1);
-    block.for_each(byte_values, [&](u32 symbol) {
-      counters[symbol] =
-          offsets[tile.slot(symbol)] - (ranks_only ? offsets[symbol * tiled.tiles] : 0);
-    });
     block.for_each(ceil_div(skipped + tile.size, 16U), [&](u32 q) {
       quads[q] = load_bytes(tiled.text, tile.first - skipped + size_t{q} * 16);
     });
     const u8* symbols = reinterpret_cast<const u8*>(quads) + skipped;
-    block.warp_multisplit(tile.size, symbols, counters,
-                          [&](u32 i, u32 place) { emit(tile, tile.first + i, symbols[i], place); });
+    multisplit.sort(block, symbols, tile.size, 0, byte_values, [&](u32 symbol) {
+      const size_t slot = tile.slot(symbol);
+      return offsets[slot] - (section_tiles == 0 ? 0 : offsets[slot - earlier_tiles]);
+    });
+    block.for_each(tile.size, [&](u32 i) {
+      emit(tile, tile.first + i, symbols[i], multisplit.place(i, symbols[i]));
+    });
   }
 };
+
+/// Calls emit(tile, i, symbol, place) with the place of each byte i in a stable sort of its block.
+/// If `section_tiles` is not 0, the text has no blocks, and each symbol's places start at 0 after
+/// every so many tiles.
+template <class Backend, class Emit>
+void place_symbols(Backend& backend, const TiledText& tiled, Span<const u32> offsets,
+                   size_t section_tiles, Emit emit) {
+  backend.launch(
+      PlaceSymbols<Emit>{tiled, offsets, section_tiles, multisplit_warps<Backend>, emit});
+}
 
 /// Finds where each tile's symbols go in a stable sort of each block. The text is under 2^32 bytes.
 /// Adds the count of each symbol to `totals`, unless that is empty.

@@ -30,9 +30,13 @@ Tuning tiny_tuning() {
   tuning.least_chunks = 2;
   tuning.minimizer_tile = 64;
   tuning.min_slab_rows = 2000;
+  tuning.least_step_rows = 200;
+  tuning.induction_tile = 256;
+  tuning.upload_piece = 1000;
   tuning.batch_rows = 20000;
   tuning.segment_bits = 13;
   tuning.walk_bits = 5;
+  tuning.least_paired = 2000;
   tuning.match_window = 300;
   return tuning;
 }

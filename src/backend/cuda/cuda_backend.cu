@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "backend/cuda/cuda_backend.cuh"
+#include "host/async.hpp"
 
 namespace warpwheel::detail {
 namespace {
@@ -94,6 +95,19 @@ size_t CudaBackend::resident_blocks(const Grid& grid) const {
 bool CudaBackend::can_address(const void* address) const {
   const cudaPointerAttributes attributes = locate(address);
   return attributes.type == cudaMemoryTypeDevice && attributes.device == gpu_;
+}
+
+std::future<void> CudaBackend::run_concurrently(std::function<void(CudaBackend&)> work) {
+  // A trace times one kernel after another.
+  if (trace_) return run_async([this, work = std::move(work)] { work(*this); }, false);
+  if (!second_) second_ = std::make_unique<CudaBackend>(0, 1, gpu_);
+  check(cudaEventRecord(second_->event_.get(), stream_.get()));
+  return run_async([&second = *second_, work = std::move(work)] {
+    const Scope scope(second);
+    check(cudaStreamWaitEvent(second.stream_.get(), second.event_.get()));
+    work(second);
+    second.finish();
+  });
 }
 
 void CudaBackend::exclusive_scan(Span<u32> values, Arena scratch) {

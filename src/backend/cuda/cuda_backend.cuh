@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <future>
 #include <optional>
 #include <span>
 #include <vector>
@@ -97,6 +98,8 @@ class CudaBackend {
     join();
   }
 
+  std::future<void> run_concurrently(std::function<void(CudaBackend&)> work);
+
   static size_t scan_bytes(size_t count) { return count / 32 + 4096; }
   void exclusive_scan(Span<u32> values, Arena scratch);
 
@@ -182,6 +185,7 @@ class CudaBackend {
   PinnedMemory host_buffer_;
   Staging staging_;
   std::optional<KernelTrace> trace_;
+  std::unique_ptr<CudaBackend> second_;  // for run_concurrently; made on first use
 };
 
 }  // namespace warpwheel::detail

@@ -62,7 +62,7 @@ class CudaBlock {
   }
 
   static WW_KERNEL u32 add(u32& counter, u32 value) { return atomicAdd(&counter, value); }
-  static WW_KERNEL void set_bits(u32& word, u32 bits) { atomicOr(&word, bits); }
+  static WW_KERNEL u32 exchange(u32& word, u32 value) { return atomicExch(&word, value); }
 
   template <class Test>
   WW_KERNEL bool any(u32 count, Test test) {
@@ -132,22 +132,14 @@ class CudaBlock {
   }
 
   template <class Emit>
-  WW_KERNEL void warp_multisplit(u32 count, const u8* symbols, u32* counters, Emit emit) {
-    for (u32 i = lane(); i - lane() < count; i += 32) {
-      const bool present = i < count;
-      const u32 symbol = present ? symbols[i] : 0;
-      u32 peers = __ballot_sync(all_lanes, present);
-      WW_UNROLL
-      for (u32 bit = 1; bit < 256; bit *= 2) {
-        const u32 set = __ballot_sync(all_lanes, (symbol & bit) != 0);
-        peers &= (symbol & bit) != 0 ? set : ~set;
-      }
-      const u32 ticket = counters[symbol] + __popc(peers & ((1U << lane()) - 1));
-      __syncwarp();
-      if (peers >> lane() == 1) counters[symbol] = ticket + 1;
-      __syncwarp();
-      if (present) emit(i, ticket);
-    }
+  WW_KERNEL void warp_multisplit(u32 count, u32 part, u32 bits, const u8* symbols, u32* counters,
+                                 Emit emit) {
+    const u32 first = min_of(count, warp() * part);
+    const u32 end = min_of(count, first + part);
+    counters += warp() << bits;
+    bits <= 3 ? multisplit_part<3>(first, end, symbols, counters, emit)
+              : multisplit_part<8>(first, end, symbols, counters, emit);
+    __syncthreads();
   }
 
   template <class Key, class Emit>
@@ -169,6 +161,26 @@ class CudaBlock {
 
   static WW_KERNEL u32 lane() { return threadIdx.x % 32; }
   static WW_KERNEL u32 warp() { return threadIdx.x / 32; }
+
+  template <u32 Bits, class Emit>
+  static WW_KERNEL void multisplit_part(u32 first, u32 end, const u8* symbols, u32* counters,
+                                        Emit emit) {
+    const u32 earlier = (1U << lane()) - 1;
+    for (u32 i = first + lane(); i - lane() < end; i += 32) {
+      const u32 symbol = symbols[min_of(i, end - 1)];
+      u32 peers = __ballot_sync(all_lanes, i < end);
+      WW_UNROLL
+      for (u32 bit = 1; bit < 1U << Bits; bit *= 2) {
+        const bool is_set = (symbol & bit) != 0;
+        peers &= __ballot_sync(all_lanes, is_set) ^ (is_set ? 0 : all_lanes);
+      }
+      const u32 ticket = counters[symbol] + __popc(peers & earlier);
+      __syncwarp();
+      if (peers >> lane() == 1) counters[symbol] = ticket + 1;
+      __syncwarp();
+      if (i < end) emit(i, ticket);
+    }
+  }
 
   static WW_KERNEL u32 warp_least(u32 value) {
 #if __CUDA_ARCH__ >= 800

@@ -1,0 +1,60 @@
+// A stable counting sort of one tile of symbols, within a thread block.
+#pragma once
+
+#include "backend/portable.hpp"
+
+namespace warpwheel::detail {
+
+/// Each warp ranks a part of the tile, and the parts' counts are then summed. `capacity` and
+/// `warps` are powers of two, and a part has from 32 to 2^16 symbols of `bits` bits.
+class TileMultisplit {
+ public:
+  static constexpr u32 max_warps = 8;
+
+  static constexpr size_t bytes(u32 capacity, u32 warps, u32 bits) {
+    return shared_size<u16>(capacity) + shared_size<u32>(warps << bits);
+  }
+
+  template <class Block>
+  WW_KERNEL TileMultisplit(Block& block, u32 capacity, u32 bits)
+      : warps_(block.threads() / 32),
+        bits_(bits),
+        part_bits_(highest_bit(capacity) - highest_bit(warps_)),
+        tickets_(block.template shared<u16>(capacity)),
+        cursors_(block.template shared<u32>(warps_ << bits)) {
+    block.for_each(warps_ << bits, [&](u32 i) { cursors_[i] = 0; });
+  }
+
+  /// Sorts `symbols`. Only the symbols in [lowest, end) get places, from first_place(symbol) on.
+  template <class Block, class FirstPlace>
+  WW_KERNEL void sort(Block& block, const u8* symbols, u32 size, u32 lowest, u32 end,
+                      FirstPlace first_place) const {
+    block.warp_multisplit(size, 1U << part_bits_, bits_, symbols, cursors_,
+                          [&](u32 i, u32 ticket) { tickets_[i] = static_cast<u16>(ticket); });
+    block.for_each(end - lowest, [&](u32 k) {
+      u32 cursor = first_place(lowest + k);
+      for (u32 at = lowest + k; at < warps_ << bits_; at += 1U << bits_) {
+        const u32 count = cursors_[at];
+        cursors_[at] = cursor;
+        cursor += count;
+      }
+    });
+  }
+
+  WW_INLINE u32 place(u32 i, u32 symbol) const {
+    return cursors_[i >> part_bits_ << bits_ | symbol] + tickets_[i];
+  }
+
+ private:
+  u32 warps_;
+  u32 bits_;
+  u32 part_bits_;
+  u16* tickets_;
+  u32* cursors_;  // by warp, then by symbol
+};
+
+/// One CPU thread plays a whole thread block, so more warps would only add counts.
+template <class Backend>
+constexpr u32 multisplit_warps = Backend::is_gpu ? TileMultisplit::max_warps : 1;
+
+}  // namespace warpwheel::detail
