@@ -16,6 +16,8 @@ JOBS = {
     "sa-device": ("suffix array", "#2e8b57"),
     "unbwt-pinned": ("inverse", "#d9822b"),
 }
+# Texts of high entropy or with short repeats. They get a table of their own, outside the mean.
+OTHER_TEXTS = {"noise", "tokens", "webtext1g"}
 
 
 @dataclass
@@ -33,7 +35,7 @@ def read(path: Path) -> list[Workload]:
     workloads: dict[str, Workload] = {}
     with path.open() as file:
         for row in csv.DictReader(file, delimiter="\t"):
-            name = row["workload"]
+            name = row["workload"].removesuffix(".jsonl")
             workload = workloads.setdefault(name, Workload(name, int(row["bytes"])))
             workload.ours[row["measure"]] = float(row["warpwheel"])
             workload.theirs[row["measure"]] = float(row["peer"] or "nan")
@@ -61,7 +63,7 @@ def times_table(workloads: list[Workload], with_mean: bool) -> str:
 
 
 def limits_table(workloads: list[Workload]) -> str:
-    rows = [["workload", "PCIe limit, ms", "BWT over it", "inverse over it", "bytes per symbol"]]
+    rows = [["workload", "PCIe limit, ms", "BWT / limit", "inverse / limit", "bytes per symbol"]]
     for w in workloads:
         limit = w.ours["pcie"]
         over = [f"{w.ours[job] / limit:.1f}" for job in ("bwt-pinned", "unbwt-pinned")]
@@ -109,13 +111,16 @@ def main() -> None:
     arguments = parser.parse_args()
     workloads = read(arguments.results)
     edges = [w for w in workloads if w.name.startswith("edge:")]
-    core = [w for w in workloads if w not in edges]
+    others = [w for w in workloads if w.name in OTHER_TEXTS]
+    core = [w for w in workloads if w not in edges + others]
     if core:
-        print(times_table(core, with_mean=True), limits_table(core), sep="\n")
+        print(times_table(core, with_mean=True))
+    if others or edges:
+        print(times_table(others + edges, with_mean=False))
+    if core or others:
+        print(limits_table(core + others))
         if arguments.chart:
-            arguments.chart.write_text(chart(core), encoding="utf-8")
-    if edges:
-        print(times_table(edges, with_mean=False))
+            arguments.chart.write_text(chart(core + others), encoding="utf-8")
 
 
 if __name__ == "__main__":
