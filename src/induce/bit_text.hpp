@@ -14,7 +14,7 @@ static_assert(std::endian::native == std::endian::little);
 /// Ones stand before the first symbol, so suffix 0 never seems to follow an S-type suffix. Zeros
 /// follow the last symbol.
 struct BitText {
-  static constexpr u32 front_bytes = 8;
+  static constexpr u32 front_bytes = 16;
   static constexpr u32 back_bytes = 32;
   /// A window has at least this many bits of the text.
   static constexpr u32 window_bits = 57;

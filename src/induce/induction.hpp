@@ -19,7 +19,7 @@ class Induction {
 
   static size_t bytes_needed(u64 length, u64 alphabet, unsigned threads, const InduceSizes& sizes) {
     return (alphabet + 1 + threads * small_alphabet) * sizeof(Index) +
-           shared_rows(length, threads, sizes) * sizeof(Induced) + 3 * Arena::alignment;
+           shared_rows(length, threads, sizes) * (sizeof(Index) + 5) + 5 * Arena::alignment;
   }
 
   /// Unless `preceding` is null, it gets the low byte of the code before each row's suffix.
@@ -33,7 +33,9 @@ class Induction {
         bounds_(arena.take<Index>(level.alphabet + 1).data()) {
     if (level.alphabet > small_alphabet) return;
     counts_ = arena.take<Index>(workers.count * small_alphabet);
-    shared_ = arena.take<Induced>(shared_rows(rows.size(), workers.count, sizes));
+    entries_ = arena.take<Index>(shared_rows(rows.size(), workers.count, sizes));
+    codes_ = arena.take<u32>(entries_.size());
+    befores_ = arena.take<u8>(entries_.size());
   }
 
   /// Takes the sorted LMS positions from the start of the rows, and leaves the suffix array.
@@ -56,13 +58,6 @@ class Induction {
   static constexpr u32 block_rows = ScanView<Index, true>::block_rows;
   static constexpr u32 ahead = ScanView<Index, true>::ahead;
   static constexpr u32 least_block_rows = 32;
-
-  /// A suffix on its way to its bucket.
-  struct Induced {
-    Index entry;
-    u16 code;
-    u8 before;
-  };
 
   static size_t shared_rows(u64 length, unsigned threads, const InduceSizes& sizes) {
     return threads == 1 ? 0 : min_of<u64>(length / 8, u64{threads} * sizes.shared_rows);
@@ -113,7 +108,7 @@ class Induction {
       if (step - reported >= between_reports)
         report(static_cast<double>(reported = step) / static_cast<double>(n));
       const u64 shared =
-          shared_.empty() ? 0 : min_of<u64>(settled_end<down>(step) - step, shared_.size());
+          entries_.empty() ? 0 : min_of<u64>(settled_end<down>(step) - step, entries_.size());
       const u64 end = shared > least_shared ? step + shared : min_of(n, step + least_shared);
       if (shared > least_shared) {
         scan_shared<down>(step, shared);
@@ -170,45 +165,33 @@ class Induction {
       const View scan = view<down>();
       Index* const counts = &counts_[begin / grain * small_alphabet];
       std::fill_n(counts, alphabet, 0);
-      Induced* next = &shared_[begin];
+      u64 next = begin;
       typename View::Successors successors;
       for (u64 step = first + begin; step < first + end; step += block_rows) {
         const u64 stop = min_of(first + end, step + block_rows);
         const size_t count = scan.select(step, stop, successors);
         scan.finish(step, stop);
+        u32* const codes = &codes_[next];
+        scan.read(successors, count, &entries_[next], codes, &befores_[next]);
         load_then_store(
-            count,
-            [&](size_t i) {
-              scan.fetch(successors[i + ahead]);
-              const auto [before, code] = scan.text.pair_before(successors[i]);
-              next[i] = {View::entry_for(successors[i], before, code), static_cast<u16>(code),
-                         static_cast<u8>(before)};
-              return code;
-            },
-            [&](size_t /*i*/, u64 code) { ++counts[code]; });
+            count, [=](size_t i) { return codes[i]; },
+            [=](size_t /*i*/, u32 code) { ++counts[code]; });
         next += count;
       }
-      found[begin / grain] = next - &shared_[begin];
+      found[begin / grain] = next - begin;
     });
     // Each part fills its range of a bucket in the scan's direction.
     for (size_t part = 0; part < found.size(); ++part) {
       for (size_t code = 0; code < alphabet; ++code) {
         Index& own = counts_[part * small_alphabet + code];
-        const Index count = std::exchange(own, down ? bounds_[code] : ~(bounds_[code] - 1));
+        const Index count = std::exchange(own, bounds_[code]);
         bounds_[code] += down ? count : -count;
       }
     }
     workers_.for_ranges(size, grain, [&](u64 begin, u64 /*end*/) {
       const View scan = view<down>();
-      const Induced* const suffixes = &shared_[begin];
-      deal(
-          found[begin / grain], &counts_[begin / grain * small_alphabet],
-          [=](size_t i) { return suffixes[i].code; },
-          [=](size_t i, size_t place) {
-            const auto row = static_cast<Index>(down ? place : ~place);
-            scan.rows[row] = suffixes[i].entry;
-            if (scan.preceding != nullptr) scan.preceding[row] = suffixes[i].before;
-          });
+      scan.place(found[begin / grain], &entries_[begin], &codes_[begin], &befores_[begin],
+                 &counts_[begin / grain * small_alphabet]);
     });
   }
 
@@ -219,7 +202,10 @@ class Induction {
   const InduceSizes& sizes_;
   Index* bounds_;  // where each bucket takes its next suffix
   Span<Index> counts_;
-  Span<Induced> shared_;
+  // These three hold the suffixes that the threads have read and not yet placed.
+  Span<Index> entries_;
+  Span<u32> codes_;
+  Span<u8> befores_;
   u64 zero_row_ = 0;
   u64 block_ = block_rows;
 };

@@ -21,7 +21,7 @@ struct ScanView {
   static constexpr Index mark = row_mark<Index>;
   static constexpr u32 block_rows = 1024;
   static constexpr u32 ahead = 32;
-  using Successors = std::array<Index, block_rows + ahead + batch_items>;
+  using Successors = std::array<Index, block_rows + ahead>;
 
   BitText text;
   Span<Index> rows;
@@ -35,7 +35,7 @@ struct ScanView {
     return down ? static_cast<std::make_signed_t<Index>>(entry) > 0 : entry >= mark;
   }
   static WW_INLINE Index claim(Index& bound) { return down ? bound++ : --bound; }
-  static WW_INLINE Index entry_for(Index successor, u64 before, u64 code) {
+  static WW_INLINE Index entry_for(Index successor, Index before, Index code) {
     return successor - 1 + (Index{down ? before < code : before <= code} << mark_shift<Index>);
   }
 
@@ -59,8 +59,7 @@ struct ScanView {
           found[count] = down ? entry : entry & ~mark;
           count += induces(entry);
         });
-    std::fill_n(&found[count], ahead + batch_items, 1);
-    for (u32 i = 0; i < ahead; ++i) fetch(found[i]);
+    std::fill_n(&found[count], ahead, 1);
     return count;
   }
 
@@ -101,29 +100,65 @@ struct ScanView {
     finish(begin, end);
   }
 
-  /// Scans a block that can get no further suffix. Two symbols must fit a window.
+  /// Finds the suffixes before the successors, for symbols of up to 12 bits. The scattered reads
+  /// have a loop of their own, so that the other two vectorise.
+  WW_INLINE void read(const Successors& successors, size_t count, Index* __restrict entries,
+                      u32* __restrict codes, u8* __restrict befores) const {
+    const u32 bits = text.bits;
+    std::array<Index, block_rows + ahead> offsets;
+    std::array<u32, block_rows> pairs;
+    for (size_t i = 0; i < count + ahead; ++i) {
+      // `origin` is eight symbols before the text, so the pair starts at this symbol from it.
+      const Index shifted = successors[i] + 6;
+      offsets[i] = shifted / 8 * bits + shifted % 8 * bits / 8;
+    }
+    const u8* const origin = text.bytes + (BitText::front_bytes - bits);
+    for (size_t i = 0; i < ahead; ++i) prefetch(origin + offsets[i]);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; ++i) {
+      prefetch(origin + offsets[i + ahead]);
+      prefetch(origin + offsets[i + ahead] + 3);
+      std::memcpy(&pairs[i], origin + offsets[i], sizeof(u32));
+    }
+    for (size_t i = 0; i < count; ++i) {
+      const u32 both = __builtin_bswap32(pairs[i])
+                       << (static_cast<u32>(successors[i] + 6) * bits % 8);
+      const u32 before = both >> (32 - bits);
+      const u32 code = both << bits >> (32 - bits);
+      entries[i] = entry_for(successors[i], before, code);
+      codes[i] = code;
+      befores[i] = static_cast<u8>(before);
+    }
+  }
+
+  /// Puts the suffixes that `read` found in their buckets.
+  WW_INLINE void place(size_t count, const Index* entries, const u32* codes, const u8* befores,
+                       Index* bounds) const {
+    size_t i = 0;
+    for (; i + batch_items <= count; i += batch_items) {
+      std::array<u64, batch_items> places;
+      for_batch([&](u32 j) { places[j] = codes[i + j]; });
+      for_batch([&](u32 j) { places[j] = claim(bounds[places[j]]); });
+      for_batch([&](u32 j) { rows[places[j]] = entries[i + j]; });
+      if (preceding != nullptr) for_batch([&](u32 j) { preceding[places[j]] = befores[i + j]; });
+    }
+#pragma GCC unroll 1
+    for (; i < count; ++i) {
+      const u64 row = claim(bounds[codes[i]]);
+      rows[row] = entries[i];
+      if (preceding != nullptr) preceding[row] = befores[i];
+    }
+  }
+
+  /// Scans a block that can get no further suffix.
   WW_INLINE void scan_settled(u64 begin, u64 end, Index* bounds) const {
     Successors successors;
     const size_t count = select(begin, end, successors);
-    const u32 bits = text.bits;
-    size_t i = 0;
-    for (; i + batch_items <= count; i += batch_items) {
-      std::array<u64, batch_items> codes;
-      std::array<Index, batch_items> entries;
-      std::array<u8, batch_items> befores;
-      for_batch([&](u32 j) {
-        fetch(successors[i + j + ahead]);
-        const u64 both = text.window(text.bit_of(u64{successors[i + j]} - 2));
-        const u64 before = both >> (64 - bits);
-        codes[j] = both << bits >> (64 - bits);
-        befores[j] = static_cast<u8>(before);
-        entries[j] = entry_for(successors[i + j], before, codes[j]);
-      });
-      for_batch([&](u32 j) { codes[j] = claim(bounds[codes[j]]); });
-      for_batch([&](u32 j) { rows[codes[j]] = entries[j]; });
-      if (preceding != nullptr) for_batch([&](u32 j) { preceding[codes[j]] = befores[j]; });
-    }
-    for (; i < count; ++i) induce(successors[i], bounds);
+    std::array<Index, block_rows> entries;
+    std::array<u32, block_rows> codes;
+    std::array<u8, block_rows> befores;
+    read(successors, count, entries.data(), codes.data(), befores.data());
+    place(count, entries.data(), codes.data(), befores.data(), bounds);
     finish(begin, end);
   }
 
@@ -135,6 +170,7 @@ struct ScanView {
     std::array<Index, block_rows> codes;
     std::array<Index, block_rows> entries;
     std::array<u8, block_rows> befores;
+    for (u32 i = 0; i < ahead; ++i) fetch(successors[i]);
     for (size_t i = 0; i < count; ++i) {
       fetch(successors[i + ahead]);
       const auto [before, code] = text.pair_before(successors[i]);
