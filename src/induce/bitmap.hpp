@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct Bitmap {
 
   WW_INLINE bool operator[](u64 i) const { return (words[i / 64] >> i % 64 & 1) != 0; }
   WW_INLINE void set_if(u64 i, bool condition) const { words[i / 64] |= u64{condition} << i % 64; }
+  WW_INLINE void set_atomically(u64 i) const {
+    std::atomic_ref(words[i / 64]).fetch_or(u64{1} << i % 64, std::memory_order_relaxed);
+  }
 
   /// Returns the number of set bits before each range of `grain` words.
   std::vector<u64> counts_before(size_t grain) const {

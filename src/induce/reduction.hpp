@@ -23,9 +23,10 @@ class Reduction {
   Level from_ties(Arena& arena) {
     kept_rows_ = Bitmap::take(count_, arena);
     keep_ties(arena);
+    find_kept_rows(arena);
     // Each name has at least one position.
     const Bitmap bucket_ends = Bitmap::take_clear(2 * length_, arena);
-    const u64 alphabet = write_names(bucket_ends, arena);
+    const u64 alphabet = write_names(bucket_ends);
     return pack(alphabet, bucket_ends, arena);
   }
 
@@ -68,9 +69,15 @@ class Reduction {
         order[i] = positions[order[i]];
       }
     });
+    // The merge goes up the rows, until those that are left are all kept or all in place.
     const Bitmap kept_rows = kept_rows_;
     u64 left = length_;
     for (u64 row = count_; left != 0 && left != row;) {
+      if (row % 64 == 0 && kept_rows.words[row / 64 - 1] == 0) {
+        row -= 64;
+        std::memmove(rows + row, rows + (row - left), 64 * sizeof(Index));
+        continue;
+      }
       const u64 is_kept = kept_rows[--row];
       left -= is_kept;
       rows[row] = rows[((count_ + left) & -is_kept) | ((row - left) & (is_kept - 1))];
@@ -107,17 +114,21 @@ class Reduction {
   void keep_ties(Arena scratch) {
     const Bitmap tied = Bitmap::take_clear(64 * kept_.words.size() - 1, scratch);
     const Index* const rows = rows_.data();
-    run_tuned([&, count = count_] {
+    const bool is_shared = workers_.count > 1;
+    workers_.for_ranges(count_, sizes_.piece, [=, count = count_](u64 begin, u64 end) {
       std::array<Index, 512> found;
-      for (u64 first = 0; first < count; first += found.size()) {
+      for (u64 first = begin; first < end; first += found.size()) {
         size_t size = 0;
-        for (u64 row = first; row < min_of<u64>(count, first + found.size()); ++row) {
+        for (u64 row = first; row < min_of<u64>(end, first + found.size()); ++row) {
           found[size] = rows[row] & ~mark;
           size += (rows[row] | (row + 1 < count ? rows[row + 1] : 0)) >> mark_shift<Index>;
         }
         for (size_t i = 0; i < size; ++i) prefetch(&tied.words[found[i] / 64]);
-        for (size_t i = 0; i < size; ++i) tied.set_if(found[i], true);
+        for (size_t i = 0; i < size; ++i)
+          is_shared ? tied.set_atomically(found[i]) : tied.set_if(found[i], true);
       }
+    });
+    run_tuned([&] {
       // A carry runs from each tied position to the next LMS position.
       u64 carry = 0;
       for (size_t w = 0; w < kept_.words.size(); ++w) {
@@ -129,37 +140,56 @@ class Reduction {
     });
   }
 
-  /// Writes the reduced text after the rows, and moves the rows that are not kept to the front.
-  /// Returns the number of names.
-  u64 write_names(Bitmap bucket_ends, Arena scratch) const {
+  /// Notes which rows are kept, and replaces their positions by their places in the reduced text.
+  void find_kept_rows(Arena scratch) const {
     const Span<RankedWord> ranks = scratch.take<RankedWord>(kept_.words.size());
-    u64 names = 0;
-    run_tuned([&, count = count_, rows = rows_.data()] {
+    run_tuned([&] {
       for (u64 w = 0, sum = 0; w < ranks.size(); sum += popcount(kept_.words[w++]))
         ranks[w] = {kept_.words[w], sum};
+    });
+    Index* const rows = rows_.data();
+    workers_.for_ranges(count_, sizes_.piece, [=, kept_rows = kept_rows_](u64 begin, u64 end) {
+      for (u64 first = begin; first < end; first += 64) {
+        u64 kept = 0;
+        for (u64 row = first; row < min_of(end, first + 64); ++row) {
+          prefetch(&ranks[(rows[min_of(row + ahead, end - 1)] & ~mark) / 64]);
+          kept |= (ranks[(rows[row] & ~mark) / 64].bits >> rows[row] % 64 & 1) << row % 64;
+        }
+        kept_rows.words[first / 64] = kept;
+        kept_rows.for_set_bits(first / 64, first / 64 + 1, [&](u64 row) {
+          const RankedWord word = ranks[(rows[row] & ~mark) / 64];
+          const u64 place = word.before + popcount(word.bits & low_bits(rows[row] % 64));
+          rows[row] = static_cast<Index>(place) | (rows[row] & mark);
+        });
+      }
+    });
+  }
+
+  /// Writes the reduced text after the rows, and moves the rows that are not kept to the front.
+  /// Returns the number of names.
+  u64 write_names(Bitmap bucket_ends) const {
+    u64 names = 0;
+    run_tuned([&, count = count_, rows = rows_.data(), kept_rows = kept_rows_] {
       Index* const text = rows + count;
-      u64 others = 0;
+      Index* others = rows;
       u64 named = 0;
       u64 name = 0;
-      for (u64 first = 0; first < count; first += 64) {
-        std::array<Index, 64> places;  // in the reduced text, with the rows' marks
+      for (u64 first = 0; first < count; first += 256) {
+        std::array<Index, 256> places;
         size_t size = 0;
-        u64 kept = 0;
-        for (u64 row = first; row < min_of(count, first + 64); ++row) {
-          prefetch(&ranks[(rows[min_of(row + ahead, count - 1)] & ~mark) / 64]);
-          const Index entry = rows[row];
-          const RankedWord word = ranks[(entry & ~mark) / 64];
-          const u64 upto = word.bits << (63 - entry % 64);
-          const u64 is_kept = upto >> 63;
-          const u64 place = word.before + popcount(upto) - 1;
-          prefetch(text + (place & -is_kept));
-          places[size] = static_cast<Index>(place) | (entry & mark);
-          rows[others] = entry;
-          size += is_kept;
-          others += 1 - is_kept;
-          kept |= is_kept << row % 64;
+        for (u64 row = first; row < min_of(count, first + 256); row += 64) {
+          const u64 kept = kept_rows.words[row / 64];
+          const u64 width = min_of<u64>(64, count - row);
+          if (kept == 0) {
+            std::memmove(others, rows + row, width * sizeof(Index));
+            others += width;
+            continue;
+          }
+          for (u64 bits = kept; bits != 0; bits &= bits - 1)
+            prefetch(text + ((places[size++] = rows[row + trailing_zeros(bits)]) & ~mark));
+          for (u64 bits = ~kept & low_bits(width); bits != 0; bits &= bits - 1)
+            *others++ = rows[row + trailing_zeros(bits)];
         }
-        kept_rows_.words[first / 64] = kept;
         for (size_t i = 0; i < size; ++i, ++named) {
           const bool is_new = places[i] < mark && named != 0;
           bucket_ends.set_if(named + name, is_new);

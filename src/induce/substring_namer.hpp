@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cmath>
 
+#include "induce/induction.hpp"
 #include "induce/lms_sorter.hpp"
 
 namespace warpwheel::detail {
@@ -31,7 +32,10 @@ class SubstringNamer {
         rows_(rows),
         workers_(workers),
         sizes_(sizes),
-        table_(arena.take<u64>(slots_for(level.lms_count))),
+        table_(arena.take<u64>(
+            slots_for(workers.count > most_threads
+                          ? min_of<u64>(level.lms_count, 12 * Induction<Index>::small_alphabet)
+                          : level.lms_count))),
         chosen_(Bitmap::take_clear(level.text.length, arena)),
         scratch_(arena) {}
 
@@ -81,6 +85,9 @@ class SubstringNamer {
 
  private:
   static constexpr Index mark = row_mark<Index>;
+  /// The next level's scans are serial unless its alphabet is small. With more threads than this,
+  /// sorting all LMS suffixes is then faster.
+  static constexpr unsigned most_threads = 4;
   static constexpr size_t tile = 64;
   static constexpr size_t tile_words = 8;
 
