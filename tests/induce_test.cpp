@@ -77,7 +77,8 @@ TEST_P(Induce, RandomTextsWithTinySizes) {
   for (int i = 0; i < 150 && in_time(); ++i) {
     InduceSizes sizes = tiny_induce_sizes();
     if (i % 4 == 0) sizes.least_hashed = ~0U;
-    ASSERT_TRUE(induces_all(any_text(random, 1 + random() % 7000), i % 5 == 0 ? 3 : 1, sizes)) << i;
+    const unsigned threads = i % 3 != 0 ? 1 : i % 2 == 0 ? 3 : 5;
+    ASSERT_TRUE(induces_all(any_text(random, 1 + random() % 7000), threads, sizes)) << i;
   }
 }
 

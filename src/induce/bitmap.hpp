@@ -25,8 +25,8 @@ struct Bitmap {
 
   WW_INLINE bool operator[](u64 i) const { return (words[i / 64] >> i % 64 & 1) != 0; }
   WW_INLINE void set_if(u64 i, bool condition) const { words[i / 64] |= u64{condition} << i % 64; }
-  WW_INLINE void set_atomically(u64 i) const {
-    std::atomic_ref(words[i / 64]).fetch_or(u64{1} << i % 64, std::memory_order_relaxed);
+  WW_INLINE void merge_atomically(size_t word, u64 bits) const {
+    std::atomic_ref(words[word]).fetch_or(bits, std::memory_order_relaxed);
   }
 
   /// Returns the number of set bits before each range of `grain` words.

@@ -16,7 +16,7 @@ enum class Strategy {
 };
 
 /// Induction does a third of the slab sorter's work, but a part of it is serial.
-constexpr unsigned most_inducing_threads = 8;
+constexpr unsigned most_inducing_threads = 16;
 
 inline bool prefers_induction(Strategy strategy, unsigned threads) {
   return strategy == Strategy::induction ||

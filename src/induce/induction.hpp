@@ -1,12 +1,14 @@
 // Induces the order of all suffixes from that of the LMS suffixes, in two scans of the rows.
 //
 // Cost: one scattered read of the text for each suffix, and two more accesses if the alphabet is
-// large. With a small alphabet, threads share the rows that can get no further suffix.
+// large. With a small alphabet, threads share the rows that can get no further suffix. With a large
+// one, they share the buckets.
 #pragma once
 
 #include <utility>
 #include <vector>
 
+#include "induce/dealt_scan.hpp"
 #include "induce/level.hpp"
 #include "induce/scan_view.hpp"
 
@@ -15,11 +17,10 @@ namespace warpwheel::detail {
 template <class Index>
 class Induction {
  public:
-  static constexpr size_t small_alphabet = 512;
-
   static size_t bytes_needed(u64 length, u64 alphabet, unsigned threads, const InduceSizes& sizes) {
-    return (alphabet + 1 + threads * small_alphabet) * sizeof(Index) +
-           shared_rows(length, threads, sizes) * (sizeof(Index) + 5) + 5 * Arena::alignment;
+    return (alphabet + 1 + u64{threads} * sizes.small_alphabet) * sizeof(Index) +
+           DealtScan<Index, true>::bytes_needed(shared_rows(length, threads, sizes)) +
+           2 * Arena::alignment;
   }
 
   /// Unless `preceding` is null, it gets the low byte of the code before each row's suffix.
@@ -30,9 +31,10 @@ class Induction {
         preceding_(preceding),
         workers_(workers),
         sizes_(sizes),
-        bounds_(arena.take<Index>(level.alphabet + 1).data()) {
-    if (level.alphabet > small_alphabet) return;
-    counts_ = arena.take<Index>(workers.count * small_alphabet);
+        bounds_(arena.take<Index>(level.alphabet + 1).data()),
+        scratch_(arena) {
+    if (level.alphabet > sizes.small_alphabet) return;
+    counts_ = arena.take<Index>(size_t{workers.count} * sizes.small_alphabet);
     entries_ = arena.take<Index>(shared_rows(rows.size(), workers.count, sizes));
     codes_ = arena.take<u32>(entries_.size());
     befores_ = arena.take<u8>(entries_.size());
@@ -63,6 +65,14 @@ class Induction {
     return threads == 1 ? 0 : min_of<u64>(length / 8, u64{threads} * sizes.shared_rows);
   }
 
+  /// The rows in a window of a DealtScan, or 0 if none pays. The smaller the window, the fewer
+  /// suffixes land within it. Two threads gain less than the extra passes cost.
+  u64 dealt_rows() const {
+    const u64 window = shared_rows(rows_.size() / 4, workers_.count, sizes_);
+    const bool pays = workers_.count > 2 && window > sizes_.shared_rows / 2;
+    return pays && level_.alphabet > sizes_.small_alphabet ? window : 0;
+  }
+
   template <bool down>
   ScanView<Index, down> view() {
     return {level_.text, rows_, preceding_, &zero_row_};
@@ -75,6 +85,7 @@ class Induction {
     workers_.for_ranges(rows_.size() - count, size_t{4} * sizes_.piece, [=](u64 begin, u64 end) {
       std::fill(rows + count + begin, rows + count + end, 0);
     });
+    if (const u64 window = dealt_rows(); window != 0) return seed_shared(window);
     run_tuned([=, text = level_.text, ends = bounds_] {
       std::array<Index, block_rows> positions;
       std::array<Index, block_rows> places;
@@ -99,14 +110,48 @@ class Induction {
     });
   }
 
+  /// Seeds likewise, with the scattered reads on all threads.
+  void seed_shared(u64 window) const {
+    Arena scratch = scratch_;
+    Index* const positions = scratch.take<Index>(window).data();
+    Index* const codes = scratch.take<Index>(window).data();
+    Index* const rows = rows_.data();
+    for (u64 first = level_.lms_count; first != 0;) {
+      const u64 size = min_of(first, window);
+      first -= size;
+      const u64 grain = ceil_div<u64>(size, workers_.count);
+      workers_.for_ranges(size, grain, [=, text = level_.text](u64 begin, u64 end) {
+        for (u64 i = begin; i < end; ++i) {
+          text.prefetch_bits(text.bit_of(rows[first + min_of(i + ahead, end - 1)]));
+          codes[i] = static_cast<Index>(text[positions[i] = std::exchange(rows[first + i], 0)]);
+        }
+      });
+      load_then_store(
+          size, [=](size_t i) { return codes[size - 1 - i]; },
+          [=, ends = bounds_](size_t i, Index code) { codes[size - 1 - i] = --ends[code]; });
+      workers_.for_ranges(size, grain, [=](u64 begin, u64 end) {
+        for (u64 i = begin; i < end; ++i) rows[codes[i]] = positions[i];
+      });
+    }
+  }
+
   template <bool down>
   void scan(const std::function<void(double)>& report) {
     const u64 n = rows_.size();
     const u64 between_reports = max_of<u64>(n / 8, u64{16} * sizes_.piece);
     const u64 least_shared = sizes_.shared_rows / 4;
+    const u64 window = dealt_rows();
     for (u64 step = 0, reported = 0; step < n; allow_interrupt()) {
       if (step - reported >= between_reports)
         report(static_cast<double>(reported = step) / static_cast<double>(n));
+      if (window != 0) {
+        const u64 size = min_of(window, n - step);
+        DealtScan<Index, down>(view<down>(), {bounds_, level_.alphabet}, step, size, workers_.count,
+                               scratch_)
+            .run(workers_);
+        step += size;
+        continue;
+      }
       const u64 shared =
           entries_.empty() ? 0 : min_of<u64>(settled_end<down>(step) - step, entries_.size());
       const u64 end = shared > least_shared ? step + shared : min_of(n, step + least_shared);
@@ -122,7 +167,7 @@ class Induction {
   template <bool down>
   void scan_alone(u64 step, u64 stop) {
     const ScanView<Index, down> scan = view<down>();
-    const bool is_small = level_.alphabet <= small_alphabet;
+    const bool is_small = level_.alphabet <= sizes_.small_alphabet;
     for (u64 settled = step; step < stop;) {
       if (is_small && settled <= step) settled = settled_end<down>(step);
       if (is_small) block_ = min_of<u64>(block_rows, settled - step);
@@ -163,7 +208,7 @@ class Induction {
     std::vector<u64> found(ceil_div(size, grain));
     workers_.for_ranges(size, grain, [&](u64 begin, u64 end) {
       const View scan = view<down>();
-      Index* const counts = &counts_[begin / grain * small_alphabet];
+      Index* const counts = &counts_[begin / grain * sizes_.small_alphabet];
       std::fill_n(counts, alphabet, 0);
       u64 next = begin;
       typename View::Successors successors;
@@ -183,7 +228,7 @@ class Induction {
     // Each part fills its range of a bucket in the scan's direction.
     for (size_t part = 0; part < found.size(); ++part) {
       for (size_t code = 0; code < alphabet; ++code) {
-        Index& own = counts_[part * small_alphabet + code];
+        Index& own = counts_[part * sizes_.small_alphabet + code];
         const Index count = std::exchange(own, bounds_[code]);
         bounds_[code] += down ? count : -count;
       }
@@ -191,7 +236,7 @@ class Induction {
     workers_.for_ranges(size, grain, [&](u64 begin, u64 /*end*/) {
       const View scan = view<down>();
       scan.place(found[begin / grain], &entries_[begin], &codes_[begin], &befores_[begin],
-                 &counts_[begin / grain * small_alphabet]);
+                 &counts_[begin / grain * sizes_.small_alphabet]);
     });
   }
 
@@ -201,6 +246,7 @@ class Induction {
   const Workers& workers_;
   const InduceSizes& sizes_;
   Index* bounds_;  // where each bucket takes its next suffix
+  Arena scratch_;
   Span<Index> counts_;
   // These three hold the suffixes that the threads have read and not yet placed.
   Span<Index> entries_;

@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "induce/batched.hpp"
 #include "induce/bit_text.hpp"
 #include "induce/bitmap.hpp"
 #include "induce/sizes.hpp"
@@ -38,6 +39,31 @@ void mark_bucket_ends(const Index* counts, u64 alphabet, Bitmap bucket_ends) {
     bucket_ends.set_if((end += counts[code]) + code, true);
 }
 
+/// Counts code_at(i) for each i below `length`, into the first `alphabet` entries of `tables`. The
+/// rest of `tables` is scratch for further threads.
+template <class Index, class CodeAt>
+void count_codes(u64 length, u64 alphabet, CodeAt code_at, Span<Index> tables,
+                 const Workers& workers, const InduceSizes& sizes) {
+  constexpr u64 ahead = 48;
+  const u64 stride = alphabet + 16;  // threads share no cache line
+  const u64 most_parts = min_of<u64>(tables.size() / stride, length / (sizes.piece + 8 * stride));
+  const u64 grain = ceil_div(length, std::clamp<u64>(most_parts, 1, workers.count));
+  workers.for_ranges(length, grain, [=](u64 begin, u64 end) {
+    Index* const counts = &tables[begin / grain * stride];
+    std::fill_n(counts, alphabet, 0);
+    load_then_store(
+        end - begin,
+        [=](size_t i) {
+          if (alphabet > 4096) prefetch(counts + code_at(min_of(begin + i + ahead, end - 1)));
+          return code_at(begin + i);
+        },
+        [=](size_t /*i*/, u64 code) { ++counts[code]; });
+  });
+  for (u64 part = 1; part * grain < length; ++part) {
+    for (u64 code = 0; code < alphabet; ++code) tables[code] += tables[part * stride + code];
+  }
+}
+
 /// Packs `count` codes, a multiple of 8, and writes no byte beyond theirs.
 template <class Code>
 void pack_codes(const Code* codes, size_t count, u32 bits, u8* target) {
@@ -57,11 +83,11 @@ void pack_codes(const Code* codes, size_t count, u32 bits, u8* target) {
   }
 }
 
-/// Returns a word whose bit i is test(codes[i], codes[i + 1]).
-template <class Code, class Test>
-WW_INLINE u64 compare_neighbours(const Code* codes, Test test) {
+/// Returns a word whose bit i is test(i).
+template <class Test>
+WW_INLINE u64 gather_bits(Test test) {
   std::array<u8, 64> results;
-  for (u32 i = 0; i < 64; ++i) results[i] = test(codes[i], codes[i + 1]);
+  for (u32 i = 0; i < 64; ++i) results[i] = test(i);
   u64 word = 0;
   for (u32 i = 0; i < 64; i += 8) {
     u64 eight = 0;
@@ -116,8 +142,9 @@ Level make_level(u64 length, u64 alphabet, const Read& read, Span<u8> storage,
       pack_codes(codes.data(), ceil_div<size_t>(size, 8) * 8, bits,
                  &storage[BitText::front_bytes + first / 8 * bits]);
       for (size_t i = 0; i < size; i += 64) {
-        less.words[(first + i) / 64] = compare_neighbours(&codes[i], std::less<Code>());
-        equal.words[(first + i) / 64] = compare_neighbours(&codes[i], std::equal_to<Code>());
+        const Code* const own = &codes[i];
+        less.words[(first + i) / 64] = gather_bits([=](u32 j) { return own[j] < own[j + 1]; });
+        equal.words[(first + i) / 64] = gather_bits([=](u32 j) { return own[j] == own[j + 1]; });
       }
     }
   });

@@ -100,6 +100,26 @@ class LmsSorter {
     });
   }
 
+  /// Turns each part's count of a digit into the end of its rows. Later parts get earlier rows.
+  void find_ends(Span<Index> counters) const {
+    const size_t digits = size_t{1} << digit_bits_;
+    // The parts' counters share cache sets, so each pass takes one part.
+    std::array<Index, 1024> ends;
+    const size_t tile = min_of(digits, ends.size());
+    Index sum = 0;
+    for (size_t first = 0; first < digits; first += tile) {
+      std::fill_n(ends.data(), tile, 0);
+      for (size_t part = 0; part < parts_; ++part) {
+        for (size_t i = 0; i < tile; ++i) ends[i] += counters[part * digits + first + i];
+      }
+      for (size_t i = 0; i < tile; ++i) ends[i] = sum += ends[i];
+      for (size_t part = 0; part < parts_; ++part) {
+        for (size_t i = 0; i < tile; ++i)
+          ends[i] -= std::exchange(counters[part * digits + first + i], ends[i]);
+      }
+    }
+  }
+
   /// Groups the positions by their first digit, and returns where each digit's group starts.
   Span<const Index> distribute(Arena& arena) const {
     const size_t digits = size_t{1} << digit_bits_;
@@ -110,10 +130,7 @@ class LmsSorter {
           size, [=](size_t i) { return digit_of[i]; },
           [=](size_t /*i*/, Index digit) { ++own[digit]; });
     });
-    Index sum = 0;
-    for (size_t digit = 0; digit < digits; ++digit) {
-      for (size_t part = parts_; part-- > 0;) sum = counters[part * digits + digit] += sum;
-    }
+    find_ends(counters);
     Index* const rows = rows_.data();
     for_tiles(counters, [=](Index* own, const Index* positions, Index* places, size_t size) {
       const auto place_of = [=](size_t i) { return places[i]; };
@@ -123,7 +140,7 @@ class LmsSorter {
                       [=](size_t i, Index row) { rows[row] = positions[i] | row_mark<Index>; });
     });
     const Span<const Index> starts = counters.subspan((parts_ - 1) * digits, digits);
-    for (size_t digit = 0; digit < digits && starts[digit] < sum; ++digit)
+    for (size_t digit = 0; digit < digits && starts[digit] < count_; ++digit)
       rows_[starts[digit]] &= ~row_mark<Index>;
     return starts;
   }

@@ -23,28 +23,22 @@ class Reduction {
   Level from_ties(Arena& arena) {
     kept_rows_ = Bitmap::take(count_, arena);
     keep_ties(arena);
-    find_kept_rows(arena);
+    const std::vector<Tally> before = find_kept_rows(arena);
     // Each name has at least one position.
     const Bitmap bucket_ends = Bitmap::take_clear(2 * length_, arena);
-    const u64 alphabet = write_names(bucket_ends);
-    return pack(alphabet, bucket_ends, arena);
+    write_names(before, bucket_ends);
+    gather_others();
+    return pack(before.back().names, bucket_ends, arena);
   }
 
   /// Makes the next level from SubstringNamer's result, which keeps every position.
   Level from_names(u64 alphabet, Arena& arena) {
     length_ = count_;
     const Bitmap bucket_ends = Bitmap::take_clear(length_ + alphabet, arena);
-    Index* const counts = rows_.data();
-    const Index* const names = counts + count_;
-    std::fill_n(counts, alphabet, 0);
-    load_then_store(
-        length_,
-        [=, last = length_ - 1](size_t i) {
-          prefetch(counts + names[min_of(i + ahead, last)]);
-          return names[i];
-        },
-        [=](size_t /*i*/, Index name) { ++counts[name]; });
-    mark_bucket_ends(counts, alphabet, bucket_ends);
+    count_codes(
+        length_, alphabet, [names = &rows_[count_]](u64 i) { return names[i]; },
+        rows_.subspan(0, count_), workers_, sizes_);
+    mark_bucket_ends(rows_.data(), alphabet, bucket_ends);
     return pack(alphabet, bucket_ends, arena);
   }
 
@@ -96,6 +90,11 @@ class Reduction {
     u64 before;
   };
 
+  struct Tally {
+    u64 kept;
+    u64 names;
+  };
+
   Level pack(u64 alphabet, Bitmap bucket_ends, Arena& arena) const {
     const Index* const names = &rows_[count_];
     const Span<Index> gap = rows_.subspan(count_ - length_, length_);
@@ -124,8 +123,10 @@ class Reduction {
           size += (rows[row] | (row + 1 < count ? rows[row + 1] : 0)) >> mark_shift<Index>;
         }
         for (size_t i = 0; i < size; ++i) prefetch(&tied.words[found[i] / 64]);
-        for (size_t i = 0; i < size; ++i)
-          is_shared ? tied.set_atomically(found[i]) : tied.set_if(found[i], true);
+        for (size_t i = 0; i < size; ++i) {
+          is_shared ? tied.merge_atomically(found[i] / 64, u64{1} << found[i] % 64)
+                    : tied.set_if(found[i], true);
+        }
       }
     });
     run_tuned([&] {
@@ -141,66 +142,86 @@ class Reduction {
   }
 
   /// Notes which rows are kept, and replaces their positions by their places in the reduced text.
-  void find_kept_rows(Arena scratch) const {
+  /// Returns the tally before each piece of the rows, and then the total.
+  std::vector<Tally> find_kept_rows(Arena scratch) const {
+    std::vector<Tally> tallies(ceil_div<u64>(count_, sizes_.piece) + 1);
     const Span<RankedWord> ranks = scratch.take<RankedWord>(kept_.words.size());
     run_tuned([&] {
       for (u64 w = 0, sum = 0; w < ranks.size(); sum += popcount(kept_.words[w++]))
         ranks[w] = {kept_.words[w], sum};
     });
     Index* const rows = rows_.data();
-    workers_.for_ranges(count_, sizes_.piece, [=, kept_rows = kept_rows_](u64 begin, u64 end) {
-      for (u64 first = begin; first < end; first += 64) {
-        u64 kept = 0;
-        for (u64 row = first; row < min_of(end, first + 64); ++row) {
-          prefetch(&ranks[(rows[min_of(row + ahead, end - 1)] & ~mark) / 64]);
-          kept |= (ranks[(rows[row] & ~mark) / 64].bits >> rows[row] % 64 & 1) << row % 64;
-        }
-        kept_rows.words[first / 64] = kept;
-        kept_rows.for_set_bits(first / 64, first / 64 + 1, [&](u64 row) {
-          const RankedWord word = ranks[(rows[row] & ~mark) / 64];
-          const u64 place = word.before + popcount(word.bits & low_bits(rows[row] % 64));
-          rows[row] = static_cast<Index>(place) | (rows[row] & mark);
+    workers_.for_ranges(
+        count_, sizes_.piece, [&, rows, ranks, kept_rows = kept_rows_](u64 begin, u64 end) {
+          Tally tally{};
+          for (u64 first = begin; first < end; first += 64) {
+            u64 kept = 0;
+            for (u64 row = first; row < min_of(end, first + 64); ++row) {
+              prefetch(&ranks[(rows[min_of(row + ahead, end - 1)] & ~mark) / 64]);
+              kept |= (ranks[(rows[row] & ~mark) / 64].bits >> rows[row] % 64 & 1) << row % 64;
+            }
+            kept_rows.words[first / 64] = kept;
+            kept_rows.for_set_bits(first / 64, first / 64 + 1, [&](u64 row) {
+              const RankedWord word = ranks[(rows[row] & ~mark) / 64];
+              const u64 place = word.before + popcount(word.bits & low_bits(rows[row] % 64));
+              tally.names += rows[row] < mark;
+              rows[row] = static_cast<Index>(place) | (rows[row] & mark);
+            });
+            tally.kept += popcount(kept);
+          }
+          tallies[begin / sizes_.piece + 1] = tally;
         });
-      }
-    });
+    for (size_t i = 1; i < tallies.size(); ++i) {
+      tallies[i].kept += tallies[i - 1].kept;
+      tallies[i].names += tallies[i - 1].names;
+    }
+    return tallies;
   }
 
-  /// Writes the reduced text after the rows, and moves the rows that are not kept to the front.
-  /// Returns the number of names.
-  u64 write_names(Bitmap bucket_ends) const {
-    u64 names = 0;
-    run_tuned([&, count = count_, rows = rows_.data(), kept_rows = kept_rows_] {
-      Index* const text = rows + count;
-      Index* others = rows;
-      u64 named = 0;
-      u64 name = 0;
-      for (u64 first = 0; first < count; first += 256) {
-        std::array<Index, 256> places;
-        size_t size = 0;
-        for (u64 row = first; row < min_of(count, first + 256); row += 64) {
-          const u64 kept = kept_rows.words[row / 64];
-          const u64 width = min_of<u64>(64, count - row);
-          if (kept == 0) {
-            std::memmove(others, rows + row, width * sizeof(Index));
-            others += width;
-            continue;
-          }
-          for (u64 bits = kept; bits != 0; bits &= bits - 1)
-            prefetch(text + ((places[size++] = rows[row + trailing_zeros(bits)]) & ~mark));
-          for (u64 bits = ~kept & low_bits(width); bits != 0; bits &= bits - 1)
-            *others++ = rows[row + trailing_zeros(bits)];
+  /// Writes the reduced text after the rows.
+  void write_names(const std::vector<Tally>& before, Bitmap bucket_ends) const {
+    workers_.for_ranges(count_, sizes_.piece, [&, rows = rows_.data()](u64 begin, u64 end) {
+      constexpr size_t tile_words = 8;
+      Index* const text = rows + count_;
+      auto [kept, names] = before[begin / sizes_.piece];
+      for (u64 w = begin / 64, stop = ceil_div<u64>(end, 64); w < stop; w += tile_words) {
+        std::array<Index, 64 * tile_words + Bitmap::overrun> places;
+        const size_t size = kept_rows_.list(w, min_of(stop, w + tile_words), places.data());
+        for (size_t i = 0; i < size; ++i) prefetch(text + ((places[i] = rows[places[i]]) & ~mark));
+        // A bucket ends before each name but the first. Pieces may share a word of those bits.
+        std::array<u64, 2 * tile_words + 1> ends{};
+        const u64 first_word = (max_of<u64>(kept + names, 1) - 1) / 64;
+        for (size_t i = 0; i < size; ++i, ++kept) {
+          const u64 is_new = places[i] < mark;
+          if (const u64 bit = kept + names - 1; kept != 0)
+            ends[bit / 64 - first_word] |= is_new << bit % 64;
+          names += is_new;
+          text[places[i] & ~mark] = static_cast<Index>(names - 1);
         }
-        for (size_t i = 0; i < size; ++i, ++named) {
-          const bool is_new = places[i] < mark && named != 0;
-          bucket_ends.set_if(named + name, is_new);
-          name += is_new;
-          text[places[i] & ~mark] = static_cast<Index>(name);
+        for (size_t i = 0; i < ends.size(); ++i) {
+          if (ends[i] != 0) bucket_ends.merge_atomically(first_word + i, ends[i]);
         }
       }
-      bucket_ends.set_if(named + name, true);
-      names = name + 1;
     });
-    return names;
+    bucket_ends.set_if(length_ + before.back().names - 1, true);
+  }
+
+  /// Moves the rows that are not kept to the front.
+  void gather_others() const {
+    run_tuned([count = count_, rows = rows_.data(), kept_rows = kept_rows_] {
+      Index* others = rows;
+      for (u64 row = 0; row < count; row += 64) {
+        const u64 kept = kept_rows.words[row / 64];
+        const u64 width = min_of<u64>(64, count - row);
+        if (kept == 0) {
+          std::memmove(others, rows + row, width * sizeof(Index));
+          others += width;
+          continue;
+        }
+        for (u64 bits = ~kept & low_bits(width); bits != 0; bits &= bits - 1)
+          *others++ = rows[row + trailing_zeros(bits)];
+      }
+    });
   }
 
   Bitmap kept_;

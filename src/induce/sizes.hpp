@@ -11,6 +11,7 @@ struct InduceSizes {
   u32 chunk_rows = 1024;        // small groups are refined together, up to this many rows
   u32 cached_rows = 1 << 16;    // a larger group is split in place first; a power of two
   u32 shared_rows = 1 << 16;    // the most rows that a thread takes in one step of a scan
+  u32 small_alphabet = 512;     // the buckets of a larger one lie outside the cache; at most 4096
   u32 least_hashed = 1 << 12;   // fewer LMS substrings are sorted without hashing; at least 8
   u64 narrow_limit = 1U << 31;  // texts from this length on get 64-bit rows
 };

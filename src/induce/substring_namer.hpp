@@ -8,7 +8,6 @@
 #include <atomic>
 #include <cmath>
 
-#include "induce/induction.hpp"
 #include "induce/lms_sorter.hpp"
 
 namespace warpwheel::detail {
@@ -32,10 +31,9 @@ class SubstringNamer {
         rows_(rows),
         workers_(workers),
         sizes_(sizes),
-        table_(arena.take<u64>(
-            slots_for(workers.count > most_threads
-                          ? min_of<u64>(level.lms_count, 12 * Induction<Index>::small_alphabet)
-                          : level.lms_count))),
+        table_(arena.take<u64>(slots_for(
+            workers.count > most_threads ? min_of<u64>(level.lms_count, 12 * sizes.small_alphabet)
+                                         : level.lms_count))),
         chosen_(Bitmap::take_clear(level.text.length, arena)),
         scratch_(arena) {}
 
@@ -85,8 +83,7 @@ class SubstringNamer {
 
  private:
   static constexpr Index mark = row_mark<Index>;
-  /// The next level's scans are serial unless its alphabet is small. With more threads than this,
-  /// sorting all LMS suffixes is then faster.
+  /// Unless the names are few, more threads than this are better used in sorting all LMS suffixes.
   static constexpr unsigned most_threads = 4;
   static constexpr size_t tile = 64;
   static constexpr size_t tile_words = 8;

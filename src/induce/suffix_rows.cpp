@@ -43,8 +43,8 @@ void order_lms_suffixes(const Level& level, Span<Index> rows, const Workers& wor
 }
 
 template <class Index>
-Level first_level(const CodeSource& source, Span<u8> storage, const Workers& workers,
-                  const InduceSizes& sizes, Arena& arena) {
+Level first_level(const CodeSource& source, Span<u8> storage, Span<Index> rows,
+                  const Workers& workers, const InduceSizes& sizes, Arena& arena) {
   const u64 n = source.length;
   const u64 alphabet = source.alphabet;
   Level level =
@@ -53,14 +53,12 @@ Level first_level(const CodeSource& source, Span<u8> storage, const Workers& wor
           : make_level<u32>(n, alphabet, source.read_words, storage, workers, sizes, arena);
   level.bucket_ends = Bitmap::take_clear(n + alphabet, arena);
   Arena scratch = arena;
-  const Span<Index> counts = scratch.take<Index>(alphabet);
-  std::fill_n(counts.data(), alphabet, 0);
+  const Span<Index> counts = alphabet <= n ? rows : scratch.take<Index>(alphabet);
   if (source.counts != nullptr) {
     std::copy_n(source.counts, alphabet, counts.data());
   } else {
-    run_tuned([&, text = level.text] {
-      for (u64 i = 0; i < n; ++i) ++counts[text[i]];
-    });
+    count_codes(
+        n, alphabet, [text = level.text](u64 i) { return text[i]; }, counts, workers, sizes);
   }
   mark_bucket_ends(counts.data(), alphabet, level.bucket_ends);
   return level;
@@ -90,7 +88,7 @@ InducedOrder sort_by_induction(const CodeSource& source, Span<Index> rows, bool 
   const u64 n = source.length;
   const Span<u8> storage =
       arena.take<u8>(BitText::bytes_needed(n, BitText::bits_for(source.alphabet)));
-  const Level level = first_level<Index>(source, storage, workers, sizes, arena);
+  const Level level = first_level(source, storage, rows, workers, sizes, arena);
   const ProgressRange progress{monitor, 0, 0.95};
   monitor.stage("sort");
   order_lms_suffixes(level, rows, workers, sizes, progress.part(0.05, 0.65), arena);

@@ -46,6 +46,7 @@ InduceSizes tiny_induce_sizes() {
           .chunk_rows = 16,
           .cached_rows = 64,
           .shared_rows = 64,
+          .small_alphabet = 24,
           .least_hashed = 8,
           .narrow_limit = 4000};
 }
