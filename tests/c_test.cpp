@@ -156,6 +156,16 @@ TEST(Libsais, SortsSetsOfStrings) {
   }
 }
 
+TEST(Libsais, SortsSetsOfFewLongStrings) {
+  Random random(2);
+  Text text = random_text(random, 60000, 4);
+  for (uint8_t& symbol : text) symbol = symbol % 4 + 1;
+  text[4095] = text[30000] = text.back() = 0;
+  std::vector<int32_t> positions(text.size());
+  ASSERT_EQ(libsais_gsa(text.data(), positions.data(), 60000, 0, nullptr), 0);
+  EXPECT_TRUE(positions == sort_as_set(text));
+}
+
 TEST(Libsais, TakesEverySymbolAndIndexWidth) {
   Random random(2);
   for (int round = 0; round < 10; ++round) {

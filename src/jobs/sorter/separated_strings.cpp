@@ -12,6 +12,7 @@
 #include "engine/arguments.hpp"
 #include "host/large_vector.hpp"
 #include "host/resources.hpp"
+#include "host/tuned.hpp"
 
 namespace warpwheel::detail {
 namespace {
@@ -64,8 +65,14 @@ struct NumberedText {
 /// Takes rows of the numbered text in order, and writes those of the caller's text.
 class RowFilter {
  public:
-  RowFilter(const DigitWord* digits, IndexArray target, unsigned threads)
-      : digits_(digits), target_(target), pool_(threads), kept_(window) {}
+  RowFilter(std::span<const DigitWord> digits, IndexArray target, unsigned threads)
+      : digits_(digits.data()), target_(target), pool_(threads), kept_(window) {
+    const u64 total = digits.back().before + popcount(digits.back().bits);
+    if (total * 4 * stretch_words > digits.size()) return;
+    for (size_t w = 0; w < digits.size(); w += stretch_words)
+      before_stretch_.push_back(digits[w].before);
+    before_stretch_.push_back(total);
+  }
 
   template <class Position>
   void add(std::span<const u8> bytes) {
@@ -74,7 +81,7 @@ class RowFilter {
       const size_t size = std::min(left, window);
       std::vector<size_t> starts(ceil_div(size, piece) + 1);
       for_ranges(pool_, size, piece, [&](size_t begin, size_t end) {
-        starts[begin / piece] = keep(rows + begin, end - begin, &kept_[begin]);
+        run_tuned([&] { starts[begin / piece] = keep(rows + begin, end - begin, &kept_[begin]); });
       });
       std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), written_);
       for_ranges(pool_, size, piece, [&, target = target_](size_t begin, size_t /*end*/) {
@@ -92,14 +99,21 @@ class RowFilter {
  private:
   static constexpr size_t piece = 1 << 14;
   static constexpr size_t window = 64 * piece;
+  static constexpr size_t stretch_words = 64;
 
   /// Lists the caller's positions of the rows that are not digits, and returns their number.
   template <class Position>
   size_t keep(const Position* rows, size_t size, u64* kept) const {
     constexpr u64 dropped = ~u64{0};
     const DigitWord* const digits = digits_;
+    const u64* const before = before_stretch_.empty() ? nullptr : before_stretch_.data();
     for (size_t i = 0; i < size; ++i) {
-      prefetch(digits + rows[std::min(i + 32, size - 1)] / 64);
+      if (before == nullptr) {
+        prefetch(digits + rows[std::min(i + 32, size - 1)] / 64);
+      } else if (const u64* own = before + rows[i] / (64 * stretch_words); own[0] == own[1]) {
+        kept[i] = rows[i] - own[0];
+        continue;
+      }
       const DigitWord word = digits[rows[i] / 64];
       const u64 upto = word.bits << (63 - rows[i] % 64);
       kept[i] = (rows[i] - word.before - popcount(upto)) | (0 - (upto >> 63));
@@ -110,6 +124,8 @@ class RowFilter {
   }
 
   const DigitWord* digits_;
+  /// Where digits are few, this table stays in the cache and serves the stretches without any.
+  std::vector<u64> before_stretch_;
   IndexArray target_;
   ThreadPool pool_;
   LargeVector<u64> kept_;
@@ -125,7 +141,7 @@ void sort_as(RawBytes bytes, IndexArray target, SorterPool& sorters, const Optio
   const SymbolSpan symbols(numbered.symbols);
   const bool is_narrow = symbols.size() <= std::numeric_limits<u32>::max();
   const auto threads = std::min<size_t>(thread_count(options.threads), (text.size() >> 16) + 1);
-  RowFilter filter(numbered.digits.data(), target, static_cast<unsigned>(threads));
+  RowFilter filter(numbered.digits, target, static_cast<unsigned>(threads));
   const Writer write = [&](std::span<const u8> rows) {
     is_narrow ? filter.add<u32>(rows) : filter.add<u64>(rows);
   };
