@@ -1,8 +1,10 @@
 // What can be learned about GPUs without starting one, and without the CUDA toolkit.
 #include <dlfcn.h>
 #include <glob.h>
+#include <link.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -13,10 +15,27 @@
 namespace warpwheel::detail {
 namespace {
 
+/// Opens the driver if the process has loaded it. A search that fails goes through the file system,
+/// so it is repeated only after some library has been loaded.
+void* open_loaded_driver() {
+  static std::atomic<std::uint64_t> loads_at_failure = 0;
+  std::uint64_t loads = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t /*size*/, void* count) {
+        *static_cast<std::uint64_t*>(count) = info->dlpi_adds;
+        return 1;
+      },
+      &loads);
+  if (loads == loads_at_failure) return nullptr;
+  void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) loads_at_failure = loads;
+  return driver;
+}
+
 /// Calls a function of the driver, if the process has loaded the driver. Success is 0.
 template <class... Arguments>
 bool call_driver(const char* name, Arguments... arguments) {
-  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  void* const driver = open_loaded_driver();
   if (driver == nullptr) return false;
   const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name));
   const bool succeeded = function != nullptr && function(arguments...) == 0;
