@@ -53,6 +53,7 @@ add_library(warpwheel STATIC
   src/engine/device.cpp
   src/engine/placement.cpp
   src/extsort/external_sorter.cpp
+  src/extsort/shuffle.cpp
   src/extsort/sorted_runs.cpp
   src/fm/index_builder.cpp
   src/fm/index_contents.cpp
@@ -109,8 +110,13 @@ add_library(warpwheel STATIC
   src/io/input/input_file.cpp
   src/io/input/member_reader.cpp
   src/io/input/token_reader.cpp
+  src/io/jsonl/corpus_files.cpp
+  src/io/jsonl/json_documents.cpp
+  src/io/jsonl/json_line.cpp
   src/io/output/bgzf_output.cpp
+  src/io/output/compressed_output.cpp
   src/io/output/output_file.cpp
+  src/io/output/output_folder.cpp
   src/io/output/output_set.cpp
   src/io/output/reserved_output.cpp
   src/io/output/shared_output.cpp
@@ -135,6 +141,13 @@ add_library(warpwheel STATIC
   src/jobs/common/file_job.cpp
   src/jobs/common/sequences_file.cpp
   src/jobs/common/text_input.cpp
+  src/jobs/corpus/dedup_files.cpp
+  src/jobs/corpus/line_rewriter.cpp
+  src/jobs/corpus/ngram_index_files.cpp
+  src/jobs/corpus/ngram_table.cpp
+  src/jobs/corpus/repeat_job.cpp
+  src/jobs/corpus/repeated_ranges.cpp
+  src/jobs/corpus/shard_writer.cpp
   src/jobs/index/index.cpp
   src/jobs/index/index_file.cpp
   src/jobs/index/index_locate.cpp
@@ -161,6 +174,12 @@ add_library(warpwheel STATIC
   src/match/match_listing.cpp
   src/match/match_text.cpp
   src/match/reference_runs.cpp
+  src/repeats/key_filter.cpp
+  src/repeats/repeat_finder.cpp
+  src/repeats/superwindows.cpp
+  src/repeats/tally.cpp
+  src/repeats/window_classes.cpp
+  src/repeats/window_matcher.cpp
   src/text/dna_check.cpp
   src/text/packed_bases.cpp
   src/text/reference.cpp)
@@ -181,10 +200,10 @@ target_compile_features(warpwheel INTERFACE cxx_std_20)
 target_compile_definitions(warpwheel PRIVATE WARPWHEEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(warpwheel PRIVATE
   $<BUILD_INTERFACE:warpwheel_flags> $<BUILD_INTERFACE:${WARPWHEEL_FMT}> Threads::Threads
-  ${ISAL_LIBRARY} ${ZSTD_LIBRARY} ${BZIP2_LIBRARY} ${LZMA_LIBRARY} ${CMAKE_DL_LIBS})
+  ${ISAL_LIBRARY} ${ZSTD_LIBRARY} ${BZIP2_LIBRARY} ${LZMA_LIBRARY} ${SIMDJSON_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(warpwheel SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR} ${ISAL_INCLUDE_DIR}
                            ${ZSTD_INCLUDE_DIR} ${BZIP2_INCLUDE_DIR} ${LZMA_INCLUDE_DIR}
-                           ${UTF8_INCLUDE_DIR})
+                           ${UTF8_INCLUDE_DIR} ${SIMDJSON_INCLUDE_DIR})
 
 if(WARPWHEEL_HAS_CUDA)
   target_sources(warpwheel PRIVATE

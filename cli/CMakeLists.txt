@@ -7,6 +7,7 @@ add_executable(warpwheel_program
   commands/alignment_file.cpp
   commands/bwt.cpp
   commands/check.cpp
+  commands/dedup.cpp
   commands/generate.cpp
   commands/index.cpp
   commands/info.cpp
@@ -14,6 +15,7 @@ add_executable(warpwheel_program
   commands/mem.cpp
   commands/mem_header.cpp
   commands/mummer.cpp
+  commands/ngram_index.cpp
   commands/sa.cpp
   commands/search.cpp
   commands/set_bwt.cpp
@@ -31,6 +33,7 @@ set_target_properties(warpwheel_program PROPERTIES OUTPUT_NAME warpwheel)
 target_link_libraries(warpwheel_program PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT} CLI11::CLI11
                       nlohmann_json::nlohmann_json)
 target_include_directories(warpwheel_program PRIVATE . ../src)
+target_include_directories(warpwheel_program SYSTEM PRIVATE ${UTF8_INCLUDE_DIR})
 list(JOIN WARPWHEEL_PEER_NAMES " " peer_names)
 target_compile_definitions(warpwheel_program PRIVATE WARPWHEEL_PEER_NAMES="${peer_names}")
 if(WARPWHEEL_HTSLIB)

@@ -35,6 +35,8 @@ class Syntax {
   virtual void optional_output(std::string& path, const char* help) = 0;
   /// An option that names a further file.
   virtual void file(const char* name, std::string& path, const char* help) = 0;
+  /// An option that names a further input each time that it is given.
+  virtual void files(const char* name, std::vector<std::string>& paths, const char* help) = 0;
   virtual void flag(const char* name, bool& value, const char* help) = 0;
   /// A flag that acts where it stands, so that a later one can undo it.
   virtual void action(const char* name, const char* help, std::function<void()> act) = 0;
@@ -83,6 +85,8 @@ std::unique_ptr<Command> make_locate_command();
 std::unique_ptr<Command> make_mummer_command();
 std::unique_ptr<Command> make_align_command();
 std::unique_ptr<Command> make_mem_command();
+std::unique_ptr<Command> make_dedup_command();
+std::unique_ptr<Command> make_ngram_index_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_info_command();
 std::unique_ptr<Command> make_links_command();

@@ -36,15 +36,7 @@ class Subcommand final : public Syntax {
   }
 
   void inputs(const char* name, std::vector<std::string>& paths, const char* help) override {
-    app_.add_option_function<std::vector<std::string>>(
-            name,
-            [this, &paths](const std::vector<std::string>& given) {
-              paths = given;
-              for (const std::string& path : paths) inputs_.push_back(&path);
-            },
-            help)
-        ->required()
-        ->type_name("");
+    add_inputs(name, paths, help)->required()->type_name("");
   }
 
   void optional_inputs(const char* name, std::vector<std::string>& paths,
@@ -69,6 +61,10 @@ class Subcommand final : public Syntax {
       path = text;
     });
     files_.push_back(&path);
+  }
+
+  void files(const char* name, std::vector<std::string>& paths, const char* help) override {
+    add_inputs(name, paths, help)->allow_extra_args(false)->type_name("FILE");
   }
 
   void flag(const char* name, bool& value, const char* help) override {
@@ -127,6 +123,16 @@ class Subcommand final : public Syntax {
   }
 
  private:
+  CLI::Option* add_inputs(const char* name, std::vector<std::string>& paths, const char* help) {
+    return app_.add_option_function<std::vector<std::string>>(
+        name,
+        [this, &paths](const std::vector<std::string>& given) {
+          paths = given;
+          for (const std::string& path : paths) inputs_.push_back(&path);
+        },
+        help);
+  }
+
   void may_repeat(CLI::Option* option) const {
     if (command_.follows_peer()) option->take_last()->trigger_on_parse();
   }

@@ -72,6 +72,9 @@ class Outline final : private Syntax {
   void file(const char* names, std::string& /*path*/, const char* help) override {
     add(names, "FILE", help);
   }
+  void files(const char* names, Paths& /*paths*/, const char* help) override {
+    add(names, "FILE", help);
+  }
   void flag(const char* names, bool& /*value*/, const char* help) override { add(names, "", help); }
   void action(const char* names, const char* help, std::function<void()> /*act*/) override {
     add(names, "", help);

@@ -1,4 +1,4 @@
-# Finds the system's libraries. A built program needs only the libraries of compression.
+# Finds the system's libraries. A built program needs only simdjson and the libraries of compression.
 function(warpwheel_require found name package)
   if(NOT ${found})
     message(FATAL_ERROR "warpwheel needs ${name} (on Debian and Ubuntu: ${package})")
@@ -30,6 +30,9 @@ warpwheel_require(BZIP2_INCLUDE_DIR bzip2 libbz2-dev)
 find_path(LZMA_INCLUDE_DIR lzma.h)
 find_library(LZMA_LIBRARY lzma)
 warpwheel_require(LZMA_INCLUDE_DIR xz liblzma-dev)
+find_path(SIMDJSON_INCLUDE_DIR simdjson.h)
+find_library(SIMDJSON_LIBRARY simdjson)
+warpwheel_require(SIMDJSON_INCLUDE_DIR simdjson libsimdjson-dev)
 
 if(WARPWHEEL_PROGRAM OR WARPWHEEL_BENCHMARKS)
   find_package(CLI11 2 QUIET)

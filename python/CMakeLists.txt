@@ -5,7 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/aligning.cpp src/module.cpp src/searching.cpp src/sorting.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS src/aligning.cpp src/corpus.cpp src/module.cpp src/searching.cpp src/sorting.cpp)
 target_link_libraries(_core PRIVATE warpwheel warpwheel_flags)
 # Our CUDA runtime must neither replace PyTorch's nor be replaced by it.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)

@@ -4,14 +4,15 @@
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 build=$root/build/release
 program_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev libxxhash-dev libisal-dev
-  libzstd-dev libhts-dev libbz2-dev liblzma-dev nlohmann-json3-dev libutfcpp-dev)
+  libzstd-dev libhts-dev libbz2-dev liblzma-dev nlohmann-json3-dev libutfcpp-dev libsimdjson-dev)
 # shellcheck disable=SC2034
 test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3-dev python3-venv zstd
   bwa bowtie2 mummer samtools bcftools bowtie2-examples libopenmpi-dev openmpi-bin zlib1g-dev
   picard-tools delly)
 python=$root/build/python/bin/python
 # shellcheck disable=SC2034
-python_test_packages=(nanobind numpy snakemake multiqc==1.19 setuptools==75.1.0)
+python_test_packages=(nanobind numpy snakemake multiqc==1.19 setuptools==75.1.0 pyarrow
+  "infini-gram==2.6.0; python_version >= '3.11' and platform_machine == 'x86_64'")
 # shellcheck disable=SC2034
 test_options=(-DWARPWHEEL_TESTS=ON -DWARPWHEEL_PYTHON=ON -DPython_EXECUTABLE="$python")
 
@@ -46,9 +47,9 @@ install_python_packages() {
 give_up() {
   say "the build failed"
   if ! has_apt; then
-    say "it needs g++ 11 or newer, CMake 3.22, Ninja, and the headers of fmt, CLI11, nlohmann's JSON, utfcpp, xxHash, ISA-L, zstd, bzip2, xz and htslib"
-    say "  Fedora: dnf install gcc-c++ cmake ninja-build fmt-devel cli11-devel json-devel utf8cpp-devel xxhash-devel isa-l-devel libzstd-devel bzip2-devel xz-devel htslib-devel"
-    say "  Arch:   pacman -S gcc cmake ninja fmt cli11 nlohmann-json utf8cpp xxhash isa-l zstd bzip2 xz, and htslib from the AUR"
+    say "it needs g++ 11 or newer, CMake 3.22, Ninja, and the headers of fmt, CLI11, nlohmann's JSON, simdjson, utfcpp, xxHash, ISA-L, zstd, bzip2, xz and htslib"
+    say "  Fedora: dnf install gcc-c++ cmake ninja-build fmt-devel cli11-devel json-devel simdjson-devel utf8cpp-devel xxhash-devel isa-l-devel libzstd-devel bzip2-devel xz-devel htslib-devel"
+    say "  Arch:   pacman -S gcc cmake ninja fmt cli11 nlohmann-json simdjson utf8cpp xxhash isa-l zstd bzip2 xz, and htslib from the AUR"
     say "the tests also need GoogleTest, libdivsufsort, zlib, Python 3 and the zstd program, and use bwa, bowtie2, mummer, samtools and bcftools"
   fi
   exit 1

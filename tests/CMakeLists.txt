@@ -24,6 +24,7 @@ add_executable(warpwheel_tests
   match_test.cpp
   packed_text_test.cpp
   reader_test.cpp
+  repeats_test.cpp
   sets_test.cpp
   sort_test.cpp
   sorter_test.cpp

@@ -388,6 +388,28 @@ void use_every_name() {
   remove_unfinished_outputs();
   write_file(any<std::string>(), any<std::function<std::string()>>());
 
+  use(max_window_length, least_repeat_memory, Keep::first, Keep::none);
+  use(RepeatOptions{.min_length = {}, .keep = {}, .temporary_folder = {}});
+  use(DocumentList{.bytes = {}, .offsets = {}});
+  use(RepeatedRange{.document = {}, .begin = {}, .end = {}});
+  repeated_ranges(any<DocumentList>(), any<RepeatOptions>(), any<DocumentList>(), any<Options>());
+  use(DedupFileOptions{.repeats = {}, .against = {}, .field = {}});
+  use(dedup_files(any<std::vector<std::string>>(), any<std::string>(), any<DedupFileOptions>(),
+                  any<Options>())
+          .deduplication);
+  use(Stats::Passage{.count = {}, .text = {}});
+  use(Stats::Deduplication{.documents_before = {},
+                           .documents_after = {},
+                           .bytes_before = {},
+                           .bytes_after = {},
+                           .passages = {}});
+  repeated_ranges_file(any<std::string>(), any<std::string>(), any<DedupFileOptions>(),
+                       any<Options>());
+  use(NgramIndexOptions{.shard_size = {}, .field = {}, .metadata = {}});
+  ngram_index_files(any<std::vector<std::string>>(), any<std::string>(), any<NgramIndexOptions>(),
+                    any<Options>());
+  ngram_table_files(any<std::string>(), any<unsigned>(), any<Options>());
+
   use(SorterPool(any<std::uint64_t>()));
   any<SorterPool>().use(any<Workload>(), any<Options>(), any<std::function<void(Sorter&)>>());
   any<SorterPool>().clear();

@@ -31,6 +31,14 @@ std::string stats_json(std::string_view command, const Stats& stats, double seco
     json["stages"].push_back({{"name", stage.name}, {"seconds", stage.seconds}});
   for (const Stats::Checksum& sum : stats.checksums)
     json["checksums"][std::string(sum.stage)] = fmt::format("{:016x}", sum.value);
+  if (const auto& summary = stats.deduplication) {
+    json["documents"] = {{"before", summary->documents_before},
+                         {"after", summary->documents_after}};
+    json["bytes"] = {{"before", summary->bytes_before}, {"after", summary->bytes_after}};
+    json["passages"] = Json::array();
+    for (const Stats::Passage& passage : summary->passages)
+      json["passages"].push_back({{"count", passage.count}, {"text", passage.text}});
+  }
   if (team != nullptr) {
     json["team"] = {{"rank", team->rank},
                     {"size", team->size},
@@ -43,7 +51,7 @@ std::string stats_json(std::string_view command, const Stats& stats, double seco
                          {"device_bytes", on_gpu ? stats.storage_bytes : 0},
                          {"working_bytes", stats.storage_bytes},
                          {"spilled_bytes", stats.spilled_bytes}};
-  return json.dump(2) + '\n';
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace warpwheel::cli

@@ -63,8 +63,9 @@ struct Options {
   /// Receives the reason why `automatic` passed over a GPU. If unset, the line goes to standard
   /// error.
   std::function<void(std::string_view)> on_warning = nullptr;
-  /// A team shares suffix_array_file, bwt_file, set_bwt_file and index_file with other processes,
-  /// which make the same call on the same files. Other calls must not be given a team.
+  /// A team shares suffix_array_file, bwt_file, set_bwt_file, index_file and the file jobs of
+  /// corpus.hpp with other processes, which make the same call on the same files. Other calls must
+  /// not be given a team.
   Team* team = nullptr;
 };
 
@@ -93,6 +94,19 @@ struct Stats {
     std::uint64_t value;
   };
 
+  struct Passage {
+    std::uint64_t count;
+    std::string text;  ///< its most frequent window
+  };
+
+  struct Deduplication {
+    std::uint64_t documents_before;
+    std::uint64_t documents_after;
+    std::uint64_t bytes_before;  ///< of the documents' text
+    std::uint64_t bytes_after;
+    std::vector<Passage> passages;  ///< the most repeated first
+  };
+
   Device device;
   unsigned threads = 0;
   std::uint64_t length = 0;
@@ -100,6 +114,7 @@ struct Stats {
   std::uint64_t spilled_bytes = 0;  ///< host memory held for arrays that did not fit there
   std::vector<Stage> stages;
   std::vector<Checksum> checksums = {};  ///< only for an alignment that asked for them
+  std::optional<Deduplication> deduplication = std::nullopt;
 };
 
 struct DeviceInfo {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpwheel/align.hpp"
+#include "warpwheel/corpus.hpp"
 #include "warpwheel/device.hpp"
 #include "warpwheel/error.hpp"
 #include "warpwheel/files.hpp"

@@ -40,6 +40,7 @@ requirements:
     - nanobind
     - nlohmann_json
     - python
+    - simdjson
     - utfcpp
     - xxhash
     - zstd

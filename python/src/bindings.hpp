@@ -29,6 +29,18 @@ std::span<T> items_of(const Array& array) {
   return {static_cast<T*>(array.data()), array.nbytes() / sizeof(T)};
 }
 
+using RawItems = nb::ndarray<nb::numpy, std::uint8_t, nb::ndim<1>>;
+
+/// For the Python code to view as a structured array.
+template <class Item>
+RawItems as_raw(std::vector<Item> items) {
+  items.reserve(1);
+  auto* const kept = new std::vector<Item>(std::move(items));
+  const nb::capsule owner(kept,
+                          [](void* own) noexcept { delete static_cast<std::vector<Item>*>(own); });
+  return {kept->data(), {kept->size() * sizeof(Item)}, owner};
+}
+
 /// With warnings as Python's, and with progress as a chance for Ctrl-C.
 Options options_of(const Placement& placement);
 
@@ -76,5 +88,6 @@ class Unlocked {
 void bind_sorting(nb::module_& module);
 void bind_searching(nb::module_& module);
 void bind_aligning(nb::module_& module);
+void bind_corpus(nb::module_& module);
 
 }  // namespace warpwheel::python

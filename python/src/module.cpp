@@ -79,4 +79,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_sorting(module);
   bind_searching(module);
   bind_aligning(module);
+  bind_corpus(module);
 }

@@ -4,17 +4,6 @@ namespace warpwheel::python {
 namespace {
 
 using Number = std::uint64_t;
-using RawItems = nb::ndarray<nb::numpy, std::uint8_t, nb::ndim<1>>;
-
-/// For the Python code to view as a structured array.
-template <class Item>
-RawItems as_raw(std::vector<Item> items) {
-  items.reserve(1);
-  auto* const kept = new std::vector<Item>(std::move(items));
-  const nb::capsule owner(kept,
-                          [](void* own) noexcept { delete static_cast<std::vector<Item>*>(own); });
-  return {kept->data(), {kept->size() * sizeof(Item)}, owner};
-}
 
 using Records = std::vector<std::tuple<nb::bytes, Input>>;
 

@@ -12,6 +12,7 @@ memory:  a cap on the working memory, as bytes or as in "10G". The default is $W
 
 from . import _core
 from ._aligning import Aligner, Alignment, align, align_file
+from ._corpus import repeated_ranges
 from ._devices import DeviceInfo, devices, release_memory
 from ._index import Index
 from ._matches import maximal_matches
@@ -38,6 +39,7 @@ __all__ = [
     "read_sequences",
     "recover_set",
     "release_memory",
+    "repeated_ranges",
     "set_bwt",
     "suffix_array",
     "suffix_array_and_lcp",

@@ -56,6 +56,14 @@ def find_matches(
     at: _Placement,
     /,
 ) -> NDArray[Any]: ...
+def find_repeats(
+    documents: tuple[NDArray[Any], NDArray[Any]],
+    against: tuple[NDArray[Any], NDArray[Any]] | None,
+    min_length: int,
+    keep: int | None,
+    at: _Placement,
+    /,
+) -> NDArray[Any]: ...
 
 class Index:
     @staticmethod

@@ -23,15 +23,6 @@ bool repays_a_gpu(const MemoryRequirement& requirement, unsigned threads) {
          symbols_of_one_thread * requirement.relative_speed * std::pow(threads, 0.75);
 }
 
-Device wanted_device(const Options& options) {
-  Device device = options.device ? *options.device : Device::from_environment();
-  if (options.team == nullptr || device.kind == Device::Kind::cpu) return device;
-  const int count = survey_gpus().count;
-  if (device.index < count)
-    device.index = (device.index + static_cast<int>(options.team->local_rank)) % count;
-  return device;
-}
-
 /// Follows WARPWHEEL_STRATEGY. @throw InvalidArgument
 Strategy wanted_strategy() {
   const char* text = std::getenv("WARPWHEEL_STRATEGY");
@@ -67,6 +58,15 @@ unsigned threads_within(size_t bytes, unsigned threads) {
 }
 
 }  // namespace
+
+Device wanted_device(const Options& options) {
+  Device device = options.device ? *options.device : Device::from_environment();
+  if (options.team == nullptr || device.kind == Device::Kind::cpu) return device;
+  const int count = survey_gpus().count;
+  if (device.index < count)
+    device.index = (device.index + static_cast<int>(options.team->local_rank)) % count;
+  return device;
+}
 
 void warn(const Options& options, const std::string& message) {
   if (options.on_warning) return options.on_warning(message);

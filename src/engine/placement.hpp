@@ -53,6 +53,8 @@ class Placement {
   std::unique_ptr<Engine> engine_;
 };
 
+/// Returns the device that the options name. The ranks on one machine take its GPUs in turn.
+Device wanted_device(const Options& options);
 /// Whether a sort of this length would try a GPU.
 bool is_likely_on_gpu(u64 length, const Options& options);
 /// Starts the GPU now, because starting is slow. Any problem is left for the job to find.

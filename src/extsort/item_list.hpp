@@ -12,6 +12,13 @@ struct SortItem {
   size_t size;
 
   std::string_view bytes() const { return {data, size}; }
+  /// Reads the index-th of the plain structs that the item starts with.
+  template <class Value>
+  Value value(size_t index = 0) const {
+    Value found;
+    std::memcpy(&found, data + index * sizeof found, sizeof found);
+    return found;
+  }
 };
 
 /// Items that one thread collects. An item's bytes are added to `bytes`, and then it is closed.
@@ -21,6 +28,11 @@ struct alignas(64) ItemList {
     size_t offset;
   };
 
+  /// Adds the bytes of a plain struct.
+  template <class Value>
+  void add_value(const Value& value) {
+    bytes.add(std::string_view(reinterpret_cast<const char*>(&value), sizeof value));
+  }
   void close_item(u64 key) { ends.push_back({key, bytes.bytes().size()}); }
   void clear() {
     bytes.clear();

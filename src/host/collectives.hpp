@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <string>
 #include <vector>
 
 #include "warpwheel/team.hpp"
@@ -22,6 +23,12 @@ T value_from(Team& team, unsigned owner, T value) {
   return value;
 }
 
+inline std::string string_from(Team& team, unsigned owner, std::string text) {
+  text.resize(value_from(team, owner, text.size()));
+  team.broadcast(std::as_writable_bytes(std::span(text)), owner);
+  return text;
+}
+
 /// Returns every rank's value, indexed by rank. No rank returns until all have called.
 template <class T>
 std::vector<T> allgather(Team& team, const T& own) {
@@ -34,6 +41,17 @@ inline void barrier(Team& team) { allgather(team, char{}); }
 
 inline std::uint64_t allreduce_min(Team& team, std::uint64_t own) {
   return std::ranges::min(allgather(team, own));
+}
+
+/// Returns the sums of all ranks' values, index by index.
+inline std::vector<std::uint64_t> allreduce_sum(Team& team, const std::vector<std::uint64_t>& own) {
+  std::vector<std::uint64_t> sums(own.size());
+  for (unsigned owner = 0; owner < team.size; ++owner) {
+    std::vector<std::uint64_t> values = own;
+    team.broadcast(std::as_writable_bytes(std::span(values)), owner);
+    std::ranges::transform(sums, values, sums.begin(), std::plus());
+  }
+  return sums;
 }
 
 /// The sum of the counts of earlier ranks, for each rank and for the end.

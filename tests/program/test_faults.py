@@ -15,6 +15,7 @@ import time
 import unittest
 from pathlib import Path
 
+from corpora import lines_of, random_documents
 from genomes import fastq, random_bases, write_fasta
 from harness import PROGRAM, SANITIZED, ProgramTest
 
@@ -35,6 +36,7 @@ COMMANDS = [
     "align reads.fq -x ref -S out.bam",
     "align reads.fq -x ref -S out.bam --duplicate-metrics out.table",
     "mem reads.fq -p -o out",
+    "dedup corpus/out -o . --min-length 20",
     "check text text.sa",
     "info",
 ]
@@ -65,6 +67,8 @@ class Faults(ProgramTest):
         Path("text").write_text(genome)
         Path("reads.fq").write_text(fastq(rng, [genome[i : i + 60] for i in range(0, 8000, 90)]))
         Path("reads.gz").write_bytes(gzip.compress(Path("reads.fq").read_bytes()))
+        os.mkdir("corpus")
+        Path("corpus/out").write_bytes(lines_of(random_documents(rng, 60, 20)))
         for line in "bwt text -o text.bwt", "sa text -o text.sa", "index ref.fa -o ref":
             self.succeeds(*line.split())
         self.inputs = set(os.listdir())
@@ -197,7 +201,7 @@ class Faults(ProgramTest):
         os.close(reader)
         self.addCleanup(os.close, writer)
         for line in COMMANDS:
-            if line.split()[0] not in ("index", "check") and "bam" not in line:
+            if line.split()[0] not in ("index", "dedup", "check") and "bam" not in line:
                 words = ["-" if word == "out" else word for word in words_of(line)]
                 self.fails("Broken pipe", *words, stdout=writer)
 

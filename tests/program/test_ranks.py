@@ -9,6 +9,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
+from corpora import lines_of, random_documents
 from genomes import mutated, needs, random_bases, write_fasta
 from harness import HAS_GPU, PROGRAM, SANITIZED, ProgramTest
 
@@ -68,6 +69,25 @@ class Ranks(ProgramTest):
             ]
         ):
             self.assert_same(line, [2 + number % 2])
+
+    def test_corpora_give_the_same_bytes(self):
+        documents = random_documents(random.Random(1), 3000, 40)
+        for name, first, end in ("a", 0, 2000), ("b", 2000, 2900), ("c", 2900, 3000):
+            Path(name).write_bytes(lines_of(documents[first:end]))
+        for line, count in [
+            ("dedup b a c -o o --min-length 40 --memory 16M", 2),
+            ("dedup b a -o o --min-length 40 --against c", 4),
+            ("ngram-index a b -o o --shard-size 300K --metadata", 2),
+        ]:
+            results = []
+            for run in self.call, lambda *words, n=count: self.launch("-np", n, PROGRAM, *words):
+                result = run(*line.split())
+                self.assertEqual(result.returncode, 0, result.stderr)
+                files = {path.name: path.read_bytes() for path in Path("o").iterdir()}
+                results.append((result.stderr, files))
+                shutil.rmtree("o")
+            self.assertTrue(results[0] == results[1], line)
+        self.assert_same("dedup --raw a --ranges out --against b", [2])
 
     def test_fewer_symbols_than_ranks_and_more_than_one_checksum(self):
         for text in (

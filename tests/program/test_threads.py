@@ -7,6 +7,7 @@ import random
 import unittest
 from pathlib import Path
 
+from corpora import lines_of
 from genomes import fastq, random_bases, reverse_complement, write_fasta
 from harness import ProgramTest
 from test_sequences import bgzf_blocks
@@ -20,6 +21,7 @@ COMMANDS = [
     "index ref.fa.bz2 -o out --format native,bwa,bwa-mem2,bowtie2 --ftabchars 6",
     "locate ref reads_2.fq.gz -o out",
     "align -x ref reads_2.fq.gz --no-hd -S out.gz --duplicate-metrics out.table --sort-memory 4M",
+    "dedup corpus/out.gz -o . --memory 16M",
     "mummer -b ref.fa reads_2.fq.gz -o out --memory 16M",
     "align -x ref -1 reads_1.fq.gz -2 reads_2.fq.gz --no-hd -S out --al-conc out%.gz --memory 16M",
 ]
@@ -37,6 +39,9 @@ class Threads(ProgramTest):
         Path("reads_1.fq").write_bytes(firsts)
         Path("reads_1.fq.gz").write_bytes(gzip.compress(firsts, 1))
         Path("reads_2.fq.gz").write_bytes(b"".join(bgzf_blocks(seconds.encode())))
+        os.mkdir("corpus")
+        documents = [genome[at : at + 300] for at in starts[:2000]]
+        Path("corpus/out.gz").write_bytes(gzip.compress(lines_of(documents), 1))
         self.succeeds("bwt", "ref.fa", "-o", "ref.bwt")
         self.succeeds("index", "ref.fa", "-o", "ref")
         for command in COMMANDS:

@@ -116,9 +116,9 @@ class Example(unittest.TestCase):
     def test_repeated_passages(self):
         script = Path(__file__).parents[2] / "examples/repeated_passages.py"
         text = "so to be or not and yet to be or not at all"
-        command = [sys.executable, script, "/dev/stdin", "3"]
+        command = [sys.executable, script, "/dev/stdin", "9"]
         lines = subprocess.run(command, input=text, text=True, capture_output=True).stdout
-        self.assertEqual(lines, "4 words at 1 and 7: to be or not\n")
+        self.assertEqual(lines, "15 characters at 23:  to be or not a\n")
 
 
 if __name__ == "__main__":

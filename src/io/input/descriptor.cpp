@@ -6,14 +6,17 @@
 #include <unistd.h>
 
 #include <system_error>
+#include <utility>
 
 #include "host/interrupts.hpp"
 #include "warpwheel/error.hpp"
 
 namespace warpwheel::detail {
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
+Descriptor::~Descriptor() { close(); }
+
+void Descriptor::close() {
+  if (number_ >= 0) ::close(std::exchange(number_, -1));
 }
 
 void Descriptor::adopt(int number) {
@@ -80,7 +83,7 @@ void Descriptor::write_locked_at(std::span<const std::uint8_t> bytes, size_t off
 
 void Descriptor::flush() const {
   const int copy = dup(number_);
-  if (copy < 0 || (close(copy) != 0 && errno != EINTR)) fail();
+  if (copy < 0 || (::close(copy) != 0 && errno != EINTR)) fail();
 }
 
 void Descriptor::await_retry(short event) const {

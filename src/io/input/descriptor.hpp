@@ -18,6 +18,7 @@ class Descriptor {
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor();
+  void close();
 
   /// Takes the result of open or dup. This function and all below @throw FileError.
   void adopt(int number);

@@ -238,7 +238,14 @@ void OutputFile::flush() {
   file_.write_all(buffer_.bytes().first(std::exchange(buffered_, 0)));
 }
 
+void OutputFile::close() {
+  seal();
+  buffer_ = {};
+  file_.close();
+}
+
 void OutputFile::seal() {
+  if (file_.number() < 0) return;
   flush();
   extent_ = {};
   if (extent_end_ != 0 && ftruncate(file_.number(), static_cast<off_t>(size_)) != 0) file_.fail();

@@ -65,6 +65,8 @@ class OutputFile {
   void flush();
   /// Does every step of commit() that can fail for lack of disk space.
   void seal();
+  /// Seals the file, and frees its descriptor and buffer. Only commit() may follow.
+  void close();
   void commit();
 
   bool replaces(const std::string& input) const;
@@ -72,6 +74,10 @@ class OutputFile {
   const std::string& name() const { return file_.name(); }
   /// The path that the file gets on commit; empty for a stream.
   const std::filesystem::path& target() const { return target_; }
+  /// The folder of that path; empty for a stream.
+  std::string folder() const { return target_.empty() ? "" : folder_of(target_); }
+  /// The path at which a sealed file can be read until commit().
+  std::string hidden_path() const { return temporary_.c_str(); }
   /// The descriptor, for a library that writes the whole file itself.
   int descriptor() const { return file_.number(); }
 

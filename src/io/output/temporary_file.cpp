@@ -9,6 +9,13 @@
 
 namespace warpwheel::detail {
 
+std::string temporary_folder(const std::string& given, const std::string& of_output) {
+  if (!given.empty()) return given;
+  if (!of_output.empty()) return of_output;
+  const char* const named = std::getenv("TMPDIR");
+  return named != nullptr && *named != '\0' ? named : "/tmp";
+}
+
 TemporaryFile::TemporaryFile(const std::string& folder)
     : writer_("a temporary file in " + printable(folder), "write"),
       reader_(writer_.name(), "read") {

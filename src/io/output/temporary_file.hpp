@@ -7,6 +7,9 @@
 
 namespace warpwheel::detail {
 
+/// Returns the folder that the user gave, or else the output's, or else $TMPDIR or /tmp.
+std::string temporary_folder(const std::string& given, const std::string& of_output);
+
 /// Any number of threads may append and read at once. All functions @throw FileError.
 class TemporaryFile {
  public:

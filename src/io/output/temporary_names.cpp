@@ -6,27 +6,43 @@
 #include <array>
 #include <atomic>
 #include <random>
+#include <utility>
 
 #include "warpwheel/files.hpp"
 
 namespace warpwheel {
 namespace {
 
-/// There are more slots than any job has outputs. A name beyond them would only be missed by the
-/// signal handler.
-std::array<std::atomic<const char*>, 64> temporary_paths;
+using PathSlot = std::atomic<const char*>;
 
-void replace_path(const char* from, const char* to) {
-  for (std::atomic<const char*>& slot : temporary_paths) {
-    if (const char* expected = from; slot.compare_exchange_strong(expected, to)) return;
+/// Blocks form a list from the newest. None is ever freed, so a signal handler can always walk it.
+struct PathBlock {
+  std::array<PathSlot, 256> slots{};
+  PathBlock* older = nullptr;
+};
+
+std::atomic<PathBlock*> newest_block;
+
+PathSlot& take_slot(const char* path) {
+  for (PathBlock* block = newest_block; block != nullptr; block = block->older) {
+    for (PathSlot& slot : block->slots) {
+      if (const char* free = nullptr; slot == free && slot.compare_exchange_strong(free, path))
+        return slot;
+    }
   }
+  auto* const block = new PathBlock{{path}, newest_block};
+  while (!newest_block.compare_exchange_weak(block->older, block)) {
+  }
+  return block->slots[0];
 }
 
 }  // namespace
 
 void remove_unfinished_outputs() noexcept {
-  for (const std::atomic<const char*>& slot : temporary_paths) {
-    if (const char* const path = slot) unlink(path);
+  for (const PathBlock* block = newest_block; block != nullptr; block = block->older) {
+    for (const PathSlot& slot : block->slots) {
+      if (const char* const path = slot) unlink(path);
+    }
   }
 }
 
@@ -48,12 +64,13 @@ bool detail::TemporaryName::take(const std::string& folder,
 }
 
 void detail::TemporaryName::set(std::string path) {
+  forget();
   path_ = std::move(path);
-  replace_path(nullptr, c_str());
+  slot_ = &take_slot(c_str());
 }
 
 void detail::TemporaryName::forget() {
-  if (!empty()) replace_path(c_str(), nullptr);
+  if (slot_ != nullptr) *std::exchange(slot_, nullptr) = nullptr;
   path_.clear();
 }
 

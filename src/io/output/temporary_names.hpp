@@ -1,6 +1,7 @@
 // The hidden names of unfinished outputs, where a signal handler can find them.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 
@@ -24,6 +25,7 @@ class TemporaryName {
 
  private:
   std::string path_;
+  std::atomic<const char*>* slot_ = nullptr;  // where the signal handler finds the path
 };
 
 }  // namespace warpwheel::detail

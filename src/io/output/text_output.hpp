@@ -34,6 +34,11 @@ class TextBuffer {
   }
 
   void clear() { size_ = 0; }
+  /// Returns the first `count` characters. Those that are new have any value.
+  std::span<char> resize(size_t count) {
+    reserve(count - std::min(count, size_));
+    return {characters_.data(), size_ = count};
+  }
   void assign(std::string_view text) {
     clear();
     add(text);
@@ -89,6 +94,8 @@ class TextOutput {
   /// Calls `format` to make the text of `count` items, `grain` at a time. One thread's text is
   /// written while the others make theirs.
   void write(size_t count, const Format& format, size_t grain = 16384);
+  /// Works like write(), and calls format(item, worker, text) for one item at a time.
+  void write_pieces(size_t count, const std::function<void(size_t, unsigned, TextBuffer&)>& format);
 
  private:
   struct alignas(64) Slot {

@@ -15,13 +15,6 @@ constexpr size_t items_per_piece = 1024;
 
 size_t record_bytes(const SortItem& item) { return item.size - sizeof(u64); }
 
-std::string temporary_folder(const AlignSorting& sorting, const OutputFile& output) {
-  if (!sorting.temporary_folder.empty()) return sorting.temporary_folder;
-  if (!output.target().empty()) return folder_of(output.target());
-  const char* const named = std::getenv("TMPDIR");
-  return named != nullptr && *named != '\0' ? named : "/tmp";
-}
-
 }  // namespace
 
 void RecordSorter::require_valid(const AlignSorting& sorting) {
@@ -41,7 +34,7 @@ RecordSorter::RecordSorter(const AlignSorting& sorting, const IndexContents& ind
       memory_(sorting.memory.value_or(max_of(host_memory().free_bytes / 2, least_sort_memory))),
       record_pieces_(std::clamp<size_t>(memory_ >> 23, pool.size(), 16 * pool.size())),
       note_pieces_(record_pieces_.size()) {
-  const std::string folder = temporary_folder(sorting, writer.file());
+  const std::string folder = temporary_folder(sorting.temporary_folder, writer.file().folder());
   // For reads of the usual lengths, the notes need a sixth of the memory.
   const size_t for_notes = marks_duplicates(sorting) ? memory_ / 6 : 0;
   if (for_notes != 0) marker_.emplace(index, sorting.optical_distance, for_notes, folder, pool);

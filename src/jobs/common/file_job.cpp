@@ -15,12 +15,21 @@
 namespace warpwheel {
 namespace detail {
 
-void require_readable(const std::vector<std::string>& paths) {
+void require_readable(const std::vector<std::string>& paths, const Team& team) {
   if (paths.empty()) throw InvalidArgument("the job needs an input file");
   if (std::ranges::count(paths, "-") > 1)
     throw InvalidArgument("standard input can be read only once");
   for (const std::string& path : paths) {
     if (path != "-" && access(path.c_str(), R_OK) != 0) Descriptor(printable(path), "read").fail();
+  }
+  if (team.is_alone()) return;
+  for (const std::string& path : paths) {
+    if (path == "-" || path == "/dev/stdin")
+      throw InvalidArgument("standard input reaches only one rank; give a file");
+    // A link such as /dev/fd/63 leads to a pipe of this rank's own.
+    std::error_code error;
+    if (is_fifo(std::filesystem::symlink_status(path, error)))
+      throw InvalidArgument(printable(path) + ": a FIFO reaches only one rank; give a file");
   }
 }
 
@@ -46,16 +55,7 @@ void EarlyGpuStart::wait() {
 namespace {
 
 const std::string& first_of_readable(const std::vector<std::string>& paths, const Team& team) {
-  require_readable(paths);
-  if (team.is_alone()) return paths[0];
-  for (const std::string& path : paths) {
-    if (path == "-" || path == "/dev/stdin")
-      throw InvalidArgument("standard input reaches only one rank; give a file");
-    // A link such as /dev/fd/63 leads to a pipe of this rank's own.
-    std::error_code error;
-    if (is_fifo(std::filesystem::symlink_status(path, error)))
-      throw InvalidArgument(printable(path) + ": a FIFO reaches only one rank; give a file");
-  }
+  require_readable(paths, team);
   return paths[0];
 }
 

@@ -22,7 +22,7 @@ std::span<T> view_as(std::span<Byte> bytes) {
 
 /// Checks the inputs without opening any: a FIFO could wait for a writer that is busy with another.
 /// @throw InvalidArgument, FileError
-void require_readable(const std::vector<std::string>& paths);
+void require_readable(const std::vector<std::string>& paths, const Team& team = Team::alone());
 /// The total size of the paths that name regular files.
 std::uint64_t known_bytes(const std::vector<std::string>& paths);
 

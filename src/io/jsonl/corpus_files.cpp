@@ -1,0 +1,70 @@
+#include "io/jsonl/corpus_files.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "host/quoting.hpp"
+#include "io/input/descriptor.hpp"
+#include "io/input/file_kind.hpp"
+
+namespace warpwheel::detail {
+namespace {
+
+bool is_named_like_json(std::filesystem::path path) {
+  if (is_compressed(kind_by_name(path.string())) || path.extension() == ".zstd") path = path.stem();
+  std::string ending = path.extension();
+  for (char& c : ending) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return ending == ".jsonl" || ending == ".json" || ending == ".ndjson";
+}
+
+/// Returns the paths of all files below a folder.
+std::vector<std::string> walk_folder(const std::string& folder, const std::string& passed_over) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> found;
+  try {
+    fs::recursive_directory_iterator next(folder, fs::directory_options::follow_directory_symlink);
+    for (; next != fs::recursive_directory_iterator(); ++next) {
+      std::error_code missing;
+      if (next->path().filename().string().starts_with('.') ||
+          (next->is_directory() && fs::equivalent(*next, passed_over, missing))) {
+        next.disable_recursion_pending();
+      } else if (!next->is_directory()) {
+        found.push_back(next->path());
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    Descriptor(printable(error.path1().empty() ? folder : error.path1().string()), "read")
+        .fail(error.code().value());
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace
+
+std::vector<CorpusFile> list_corpus(const std::vector<std::string>& paths,
+                                    const std::string& output_folder,
+                                    const std::function<void(const std::string&)>& warn) {
+  std::vector<CorpusFile> files;
+  for (const std::string& given : paths) {
+    if (std::error_code error; !std::filesystem::is_directory(given, error)) {
+      files.push_back({given, std::filesystem::path(given).filename()});
+      continue;
+    }
+    std::vector<std::string> found = walk_folder(given, output_folder);
+    const auto others = std::ranges::stable_partition(found, is_named_like_json);
+    if (others.size() == found.size())
+      throw InvalidArgument(printable(given) + ": it holds no .jsonl, .json or .ndjson file");
+    if (warn && !others.empty()) {
+      warn(fmt::format("{}{}: not named as JSON Lines, so left out", printable(others[0]),
+                       others.size() == 1 ? "" : fmt::format(" and {} more", others.size() - 1)));
+    }
+    found.resize(found.size() - others.size());
+    for (const std::string& path : found)
+      files.push_back({path, std::filesystem::path(path).lexically_relative(given)});
+  }
+  return files;
+}
+
+}  // namespace warpwheel::detail
