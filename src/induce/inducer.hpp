@@ -15,8 +15,9 @@ enum class Strategy {
   slabs,
 };
 
-/// Induction does a third of the slab sorter's work, but a part of it is serial.
-constexpr unsigned most_inducing_threads = 16;
+/// Induction does under half of the slab sorter's work, but a part of it is serial. On 16 threads,
+/// slabs are faster for most texts.
+constexpr unsigned most_inducing_threads = 8;
 
 inline bool prefers_induction(Strategy strategy, unsigned threads) {
   return strategy == Strategy::induction ||
