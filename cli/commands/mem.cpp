@@ -6,6 +6,7 @@
 
 #include "commands/alignment_file.hpp"
 #include "commands/mem_header.hpp"
+#include "io/input/file_kind.hpp"
 #include "ui/terminal.hpp"
 
 namespace warpwheel::cli {
@@ -85,6 +86,8 @@ class MemCommand final : public Command {
 
   Stats run(const Context& context) override {
     if (paths_.size() > 2) throw UsageError("mem takes an index, and one or two files of reads");
+    if (detail::kind_by_inner_name(index_) == detail::FileKind::fastq)
+      throw UsageError(index_ + " is named as FASTQ, not as a reference; is the index missing?");
     Options options = context.options;
     if (options.threads == 0) options.threads = threads_;
     if (verbosity_ < 2) options.on_warning = [](std::string_view /*warning*/) {};

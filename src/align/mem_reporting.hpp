@@ -126,16 +126,17 @@ struct DecideParts : StandingStage {
     const Role role = reads.infos[read].role;
     if (role == Role::second_mate) return;
     const bool may_pair = role == Role::first_mate && settings.mem.pairs;
-    const bool is_paired = may_pair && choose_pair(read);
+    const Verdict verdict = may_pair ? choose_pair(read) : no_pair;
     Array<u32, 2> primaries{Standing::none, Standing::none};
     const u32 mates = role == Role::single ? 1 : 2;
     WW_NO_UNROLL
     for (u32 m = 0; m < mates; ++m) {
       const Field field = field_of(read + m);
-      if (!is_paired) primaries[m] = choose_parts(field);
+      if (verdict == no_pair) primaries[m] = choose_parts(field);
+      if (verdict == better_apart) promote(field, best_part(field));
       results[read + m] = {0, list_rivals(field), no_score, no_score, Pairing::none};
     }
-    if (is_paired ||
+    if (verdict == paired ||
         (may_pair && primaries[0] != Standing::none && primaries[1] != Standing::none &&
          are_concordant(settings.pairs, valid_of(read)[primaries[0]].alignment, true,
                         valid_of(read + 1)[primaries[1]].alignment)))
@@ -143,6 +144,19 @@ struct DecideParts : StandingStage {
   }
 
  private:
+  /// Mates that could pair but are better apart each get their best part, even below -T.
+  enum Verdict { no_pair, better_apart, paired };
+
+  /// Returns the best alignment outside ALT contigs. The read must have one.
+  WW_INLINE u32 best_part(const Field& field) const {
+    u32 best = Standing::none;
+    for (u32 i = 0; i < field.size(); ++i) {
+      if (is_alt(field, i) || field.rivalries[i].among_peers != i) continue;
+      if (best == Standing::none || field.score(i) > field.score(best)) best = i;
+    }
+    return best;
+  }
+
   WW_INLINE bool is_reportable_part(const Field& field, u32 i) const {
     return field.rivalries[i].among_peers == i && field.score(i) >= settings.mem.least_reported;
   }
@@ -219,11 +233,11 @@ struct DecideParts : StandingStage {
     }
   }
 
-  /// Reports the best pair, and returns true, if it is better than the mates are apart.
-  WW_INLINE bool choose_pair(u32 read) const {
+  /// Reports the best pair, if it is better than the mates are apart.
+  WW_INLINE Verdict choose_pair(u32 read) const {
     const i32 first = score_for_pairing(field_of(read));
     const i32 second = score_for_pairing(field_of(read + 1));
-    if (first == no_score || second == no_score) return false;
+    if (first == no_score || second == no_score) return no_pair;
     const i32 apart = first + second - settings.mem.unpaired_penalty;
     Choice best{no_score, 0, {}};
     TwoBest scores;
@@ -231,7 +245,8 @@ struct DecideParts : StandingStage {
       scores.add(pair.score);
       if (IsBetter{}(pair, best)) best = pair;
     });
-    if (best.score <= max_of(apart, 0)) return false;
+    if (best.score <= 0) return no_pair;
+    if (best.score <= apart) return better_apart;
     u32 near_pairs = scores.count;
     if (near_pairs > 2) {
       near_pairs = 0;
@@ -248,7 +263,7 @@ struct DecideParts : StandingStage {
       standing.pair_lead = best.score - max_of(scores.second, apart);
       standing.near_pairs = static_cast<u8>(min_of(near_pairs, 255U));
     }
-    return true;
+    return paired;
   }
 
   /// Makes an alignment the read's primary, beside which only its best ALT part is reported.

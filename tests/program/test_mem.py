@@ -141,7 +141,7 @@ class Constructed(ProgramTest):
 
     def test_pairs(self):
         self.write_pairs()
-        for flags in ["", "-S", "-P", "-5SP", "-U 3", "-I 300,20,360,250", "-a -Y"]:
+        for flags in ["", "-S", "-P", "-5SP", "-U 3", "-U 0 -T 95", "-I 300,20,360,250", "-a -Y"]:
             self.assert_same("ref", "1.fq", "2.fq", *flags.split())
         self.assert_same("-p", "ref", "mixed.fq")
 

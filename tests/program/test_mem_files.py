@@ -152,6 +152,7 @@ class Files(MemTest):
         ]:
             self.fails(message, "mem", "-v1", "ref", *arguments.split(), "-o", "out.bam")
         self.fails("ref.alt", "mem", "-v1", "ref", "1.fq", "-o", "ref.alt")
+        self.fails("is the index missing", "mem", "1.fq", "2.fq")
 
     def test_only_links_made_with_mem_run_it(self):
         def linked(*command):

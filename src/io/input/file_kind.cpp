@@ -124,9 +124,9 @@ bool is_compressed(FileKind kind) {
          kind == FileKind::xz;
 }
 
-bool is_named_like_sequences(std::string_view path) {
+FileKind kind_by_inner_name(std::string_view path) {
   if (is_compressed(kind_by_name(path))) path = path.substr(0, path.rfind('.'));
-  return is_sequences(kind_by_name(path));
+  return kind_by_name(path);
 }
 
 bool mentions_sequences(std::string_view path) {

@@ -42,6 +42,8 @@ inline constexpr size_t sniffed_bytes = 4096;
 FileKind kind_of(std::span<const std::uint8_t> start);
 /// The kind that the last ending of a path promises, in either case.
 FileKind kind_by_name(std::string_view path);
+/// Works like kind_by_name, but looks before any ending of compression.
+FileKind kind_by_inner_name(std::string_view path);
 /// The kind as a message names it.
 std::string_view describe(FileKind kind);
 
@@ -51,7 +53,9 @@ inline bool is_sequences(FileKind kind) {
   return kind == FileKind::fasta || kind == FileKind::fastq;
 }
 /// Whether the path ends like FASTA or FASTQ, before any ending of compression.
-bool is_named_like_sequences(std::string_view path);
+inline bool is_named_like_sequences(std::string_view path) {
+  return is_sequences(kind_by_inner_name(path));
+}
 /// Whether any ending of the file's name is one of FASTA or FASTQ, as in a.fq.1 or a.fastq.txt.
 bool mentions_sequences(std::string_view path);
 /// Whether a header is followed by a line of letters, which tells sequences from other text that
