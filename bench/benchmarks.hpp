@@ -18,7 +18,7 @@ void print_row(const std::string& workload, size_t bytes, const std::string& mea
 void compare_with_libcubwt(const std::string& library, const Files& files,
                            const std::string& prose);
 void compare_on_the_cpu(const std::string& libsais, const std::string& libdivsufsort,
-                        unsigned threads, const Files& files);
+                        unsigned threads, bool with_suffix_array, const Files& files);
 
 /// `threads` callers, with two blocks of 16 MiB each. Both are paths of shared libraries.
 void compare_drop_in(const std::string& ours, const std::string& libsais, unsigned threads,

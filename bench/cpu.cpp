@@ -18,7 +18,7 @@ double milliseconds_on_cpu(size_t length, Call call) {
 }  // namespace
 
 void compare_on_the_cpu(const std::string& libsais, const std::string& libdivsufsort,
-                        unsigned threads, const Files& files) {
+                        unsigned threads, bool with_suffix_array, const Files& files) {
   for (const auto& file : files) {
     const Text text = read_file(file);
     const auto n = static_cast<std::int32_t>(text.size());
@@ -42,7 +42,7 @@ void compare_on_the_cpu(const std::string& libsais, const std::string& libdivsuf
                                        n, 0, no_frequencies, static_cast<std::int32_t>(threads));
       });
     }
-    if (!libsais.empty()) {
+    if (!libsais.empty() && with_suffix_array) {
       std::vector<std::uint32_t> positions(text.size());
       const double sa_time = milliseconds_on_cpu(n, [&] { sorter.suffix_array(text, positions); });
       const double their_time = milliseconds_on_cpu(n, [&, peer = Peer(libsais)] {

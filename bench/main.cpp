@@ -37,6 +37,8 @@ int run(int argc, char** argv) {
   cpu->add_option("--libsais", libsais, "its shared library, built with OpenMP");
   cpu->add_option("--libdivsufsort", libdivsufsort, "its shared library");
   cpu->add_option("--threads", threads)->required();
+  bool with_suffix_array = false;
+  cpu->add_flag("--suffix-array", with_suffix_array, "also the suffix array beside libsais");
   Budgets budgets{"none"};
   bool both_strands = false;
   bool inverse = false;
@@ -68,7 +70,7 @@ int run(int argc, char** argv) {
   const Files files(names.begin(), names.end());
   fmt::print("workload\tbytes\tmeasure\twarpwheel\tpeer\n");
   if (*core) compare_with_libcubwt(libcubwt, files, prose);
-  if (*cpu) compare_on_the_cpu(libsais, libdivsufsort, threads, files);
+  if (*cpu) compare_on_the_cpu(libsais, libdivsufsort, threads, with_suffix_array, files);
   for (const auto& file : files) {
     if (*large) time_under_budgets(file, budgets, both_strands, inverse);
     if (*reading) time_reading(file, threads);

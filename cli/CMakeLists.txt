@@ -29,6 +29,8 @@ add_executable(warpwheel_program
   ui/signals.cpp
   ui/stats_json.cpp
   ui/terminal.cpp)
+# The commands only parse and print, and their libraries are slow to optimize.
+target_compile_options(warpwheel_program PRIVATE -O1)
 set_target_properties(warpwheel_program PROPERTIES OUTPUT_NAME warpwheel)
 target_link_libraries(warpwheel_program PRIVATE warpwheel warpwheel_flags ${WARPWHEEL_FMT} CLI11::CLI11
                       nlohmann_json::nlohmann_json)

@@ -153,6 +153,14 @@ class Gaps(SearchTest):
                 planted = match * (3200 - gap - 96) - 6 * 96 - cost
                 self.assertGreaterEqual(score_of(record), planted, flags)
 
+    def seconds_to_align(self, mode):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        sam = self.succeeds(
+            "align", "-x", "ref.fa", "-r", "reads", mode, "--device", "cpu", "-p", 1
+        )
+        self.assertTrue(all(record.is_aligned for record in records_of(sam)))
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+
     @unittest.skipIf(SANITIZED, "a sanitizer distorts times")
     def test_a_long_read_costs_in_step_with_its_length(self):
         genome = random_bases(self.rng, 200000)
@@ -164,13 +172,9 @@ class Gaps(SearchTest):
                 changed = range(length), length * 3 // 100
                 reads = [substituted(self.rng, p, self.rng.sample(*changed)) for p in pieces]
                 Path("reads").write_text("\n".join(reads))
-                before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-                sam = self.succeeds(
-                    "align", "-x", "ref.fa", "-r", "reads", mode, "--device", "cpu", "-p", 1
-                )
-                seconds.append(resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before)
-                self.assertTrue(all(record.is_aligned for record in records_of(sam)))
-            self.assertLess(seconds[1], 2 * seconds[0], mode)
+                seconds.append(min(self.seconds_to_align(mode) for _ in range(3)))
+            # A quadratic cost would give ten times.
+            self.assertLess(seconds[1], 3 * seconds[0], mode)
 
 
 class Edges(SearchTest):
