@@ -62,6 +62,8 @@ class Command {
   virtual Stats run(const Context& context) = 0;
   /// Those that it reads or writes, though no argument names them in full.
   virtual std::vector<std::string> implied_files() const { return {}; }
+  /// The folder that it makes for its outputs, if any.
+  virtual std::string output_folder() const { return {}; }
   /// The arguments after the command's name, as the parser knows them.
   virtual std::vector<std::string> respell(std::vector<std::string> arguments) { return arguments; }
   /// Like the tool that it stands in for, it takes options in their order and as often as they

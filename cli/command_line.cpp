@@ -8,6 +8,7 @@
 #include <list>
 
 #include "command.hpp"
+#include "io/output/output_folder.hpp"
 #include "launcher.hpp"
 #include "ui/progress_line.hpp"
 #include "ui/stats_json.hpp"
@@ -114,6 +115,8 @@ class Subcommand final : public Syntax {
         (*stats_path_ != "-" && std::any_of(inputs_.begin(), inputs_.end(), is_stats))) {
       throw UsageError("--stats needs a file of its own");
     }
+    std::optional<detail::OutputFolder> folder;  // which may hold the statistics
+    if (!command_.output_folder().empty()) folder.emplace(command_.output_folder(), implied);
     write_file(*stats_path_, [&] {
       const auto start = std::chrono::steady_clock::now();
       const Stats stats = run_with_progress();

@@ -64,6 +64,18 @@ class DedupCommand final : public Command {
     syntax.file("--ranges", ranges_, "receives the repeated ranges of --raw; - is standard output");
   }
 
+  std::vector<std::string> respell(std::vector<std::string> arguments) override {
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      const size_t next = i + (arguments[i] == "--against" ? 2 : 1);
+      if (arguments[i].starts_with("--against") && next < arguments.size() &&
+          !arguments[next].starts_with('-'))
+        after_against_ = arguments[next];
+    }
+    return arguments;
+  }
+
+  std::string output_folder() const override { return folder_; }
+
   std::vector<std::string> implied_files() const override {
     std::vector<std::string> files;
     for (const auto* paths : {&corpus_, &format_.against}) {
@@ -82,6 +94,12 @@ class DedupCommand final : public Command {
       throw UsageError("CORPUS and -o are required");
     if (format_.repeats.keep && !format_.against.empty())
       throw UsageError("--keep does not go with --against, which removes every copy");
+    // A pattern such as tests/*.jsonl would put all of its files but the first into the corpus.
+    if (after_against_ && corpus_.size() > 1)
+      throw UsageError(fmt::format(
+          "--against takes one file or folder, so '{}' would be corpus; repeat --against for "
+          "each file, and give the corpus first",
+          *after_against_));
     format_.field = field_.value_or(format_.field);
     Stats stats = is_raw ? repeated_ranges_file(raw_, ranges_, format_, context.options)
                          : dedup_files(corpus_, folder_, format_, context.options);
@@ -95,6 +113,7 @@ class DedupCommand final : public Command {
   std::vector<std::string> corpus_;
   std::string folder_;
   std::optional<std::string> field_;
+  std::optional<std::string> after_against_;
   std::string raw_;
   std::string ranges_;
   DedupFileOptions format_;

@@ -30,6 +30,8 @@ class NgramIndexCommand final : public Command {
                   });
   }
 
+  std::string output_folder() const override { return folder_; }
+
   std::vector<std::string> implied_files() const override {
     std::vector<std::string> files;
     for (const detail::CorpusFile& file : detail::list_corpus(corpus_, folder_))

@@ -10,6 +10,7 @@ from . import _core
 from ._arguments import Device, choice, natural, placement
 
 _RANGE = np.dtype([(name, "i8") for name in ("document", "start", "end", "byte_start", "byte_end")])
+_LONGEST_WINDOW = 65536
 _ARROW_OFFSETS = {"string": np.int32, "large_string": np.int64}
 
 _Texts = tuple[NDArray[np.uint8], NDArray[np.int64]]
@@ -34,6 +35,8 @@ def _arrow_texts(column: Any) -> _Texts:
 def _texts(documents: Any, name: str) -> _Texts:
     if str(getattr(documents, "type", "")) in _ARROW_OFFSETS:
         return _arrow_texts(documents)
+    if hasattr(documents, "columns") or hasattr(documents, "column_names"):
+        raise TypeError(f"{name} is a table; give its column of text")
     if hasattr(documents, "to_pylist"):
         documents = documents.to_pylist()
     if isinstance(documents, (str, bytes, dict)) or not isinstance(documents, Iterable):
@@ -68,7 +71,7 @@ def repeated_ranges(
     return _core.find_repeats(
         _texts(documents, "documents"),
         None if against is None else _texts(against, "against"),
-        natural(min_length, "min_length"),
+        natural(min_length, "min_length", _LONGEST_WINDOW + 1),
         None if keep is None else choice(keep, "keep", "first", "none"),
         placement(device, threads, memory),
     ).view(_RANGE)

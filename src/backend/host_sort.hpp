@@ -59,6 +59,7 @@ void sort_by_buckets(std::span<T> items, u64 low, u64 high, ThreadPool& pool, co
                      const Finish& finish) {
   if (items.size() < 256) return finish(items.data(), items.data() + items.size());
   const Mapping memory = Mapping::anonymous(items.size_bytes());
+  touch_pages(memory.bytes(), pool);  // or else all threads would wait for the same pages
   T* const spare = reinterpret_cast<T*>(memory.bytes().data());
   const KeyBuckets outer(low, high - low, items.size());
   const std::vector<size_t> starts = distribute<T>(items, spare, outer, pool, key);

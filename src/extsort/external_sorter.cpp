@@ -2,14 +2,23 @@
 
 namespace warpwheel::detail {
 
-ExternalSorter::ExternalSorter(u64 highest_key, size_t memory, std::string folder, ThreadPool& pool)
-    : highest_key_(highest_key), memory_(memory), folder_(std::move(folder)), pool_(pool) {}
+ExternalSorter::ExternalSorter(u64 highest_key, size_t memory, std::string folder, ThreadPool& pool,
+                               std::vector<Mapping>* spare_slabs)
+    : highest_key_(highest_key),
+      memory_(memory),
+      folder_(std::move(folder)),
+      pool_(pool),
+      spare_slabs_(spare_slabs) {}
 
 char* ExternalSorter::take_space(size_t bytes) {
   for (; fill_.slab < slabs_.size() && fill_.slab_bytes + bytes > slabs_[fill_.slab].bytes().size();
        ++fill_.slab)
     fill_.slab_bytes = 0;
-  if (fill_.slab == slabs_.size()) {
+  if (fill_.slab == slabs_.size() && spare_slabs_ != nullptr && !spare_slabs_->empty() &&
+      spare_slabs_->back().bytes().size() >= bytes) {
+    slabs_.push_back(std::move(spare_slabs_->back()));
+    spare_slabs_->pop_back();
+  } else if (fill_.slab == slabs_.size()) {
     const size_t usual = std::clamp<size_t>(fill_.cost / 4, 1 << 20, 256 << 20);
     slabs_.push_back(Mapping::anonymous(max_of(bytes, usual)));
   }
@@ -84,6 +93,8 @@ void ExternalSorter::drain(const ConsumeItems& consume) {
   } else {
     consume(sorted_items(0));
   }
+  for (; spare_slabs_ != nullptr && !slabs_.empty(); slabs_.pop_back())
+    spare_slabs_->push_back(std::move(slabs_.back()));
   free_slabs_from(0);
   items_ = {};
 }

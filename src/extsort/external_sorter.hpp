@@ -13,7 +13,10 @@ namespace warpwheel::detail {
 class ExternalSorter {
  public:
   /// A temporary file is made in `folder` once the items exceed `memory`.
-  ExternalSorter(u64 highest_key, size_t memory, std::string folder, ThreadPool& pool);
+  /// Sorters that follow one another may pass their memory on through `spare_slabs`, which saves
+  /// its page faults.
+  ExternalSorter(u64 highest_key, size_t memory, std::string folder, ThreadPool& pool,
+                 std::vector<Mapping>* spare_slabs = nullptr);
 
   void add(std::span<const ItemList> lists);
   size_t size() const { return total_items_; }
@@ -38,6 +41,7 @@ class ExternalSorter {
   size_t memory_;
   std::string folder_;
   ThreadPool& pool_;
+  std::vector<Mapping>* spare_slabs_;
   std::vector<Mapping> slabs_;  // hold the items' bytes, and are reused after a spill
   Buffer items_;
   Fill fill_;

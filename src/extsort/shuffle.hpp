@@ -13,8 +13,11 @@ class Shuffle {
   using Owner = std::function<unsigned(u64 key)>;
 
   Shuffle(u64 highest_key, size_t memory, const std::string& folder, ThreadPool& pool,
-          Team& team = Team::alone(), Owner owner = nullptr)
-      : sorter_(highest_key, memory, folder, pool), team_(team), owner_(std::move(owner)) {}
+          Team& team = Team::alone(), Owner owner = nullptr,
+          std::vector<Mapping>* spare_slabs = nullptr)
+      : sorter_(highest_key, memory, folder, pool, spare_slabs),
+        team_(team),
+        owner_(std::move(owner)) {}
 
   /// Takes the lists' items, and clears the lists.
   void add(std::span<ItemList> lists);

@@ -39,6 +39,7 @@ struct SortedRuns::Codec {
                                                                     ZSTD_freeDCtx};
   TextBuffer plain;
   std::vector<u8> stored;
+  unsigned plain_turns = 0;  // blocks until compression is tried again
 };
 
 void sort_items(std::span<SortItem> items, u64 lowest_key, u64 highest_key, ThreadPool& pool) {
@@ -47,11 +48,13 @@ void sort_items(std::span<SortItem> items, u64 lowest_key, u64 highest_key, Thre
 }
 
 SortedRuns::SortedRuns(const std::string& folder, size_t memory, ThreadPool& pool)
-    : file_(folder),
+    : files_(min_of(pool.size(), 8U)),
       pool_(pool),
-      plain_bytes_left_(file_.free_bytes() / 3),
       block_bytes_(std::clamp<size_t>(memory / 2048, 16 << 10, 512 << 10)),
-      window_bytes_(min_of<size_t>(memory / 8, 256 << 20)) {}
+      window_bytes_(min_of<size_t>(memory / 8, 256 << 20)) {
+  for (std::optional<TemporaryFile>& file : files_) file.emplace(folder);
+  plain_bytes_left_ = static_cast<std::int64_t>(files_[0]->free_bytes() / 3);
+}
 
 void SortedRuns::store(std::span<const SortItem> items, Block& block, Codec& codec) {
   codec.plain.clear();
@@ -61,10 +64,12 @@ void SortedRuns::store(std::span<const SortItem> items, Block& block, Codec& cod
                     items[i].bytes());
   });
   block.checksum = short_checksum(std::as_bytes(codec.plain.bytes()));
+  TemporaryFile& file = *files_[block.file];
+  const bool is_in_vain = codec.plain_turns != 0;
   if (const std::unique_lock turn(writing_plainly_, std::try_to_lock);
-      turn && block.bytes <= plain_bytes_left_) {
-    plain_bytes_left_ -= block.bytes;
-    block.offset = file_.append(codec.plain.bytes());
+      (turn || is_in_vain) && (plain_bytes_left_ -= static_cast<std::int64_t>(block.bytes)) >= 0) {
+    codec.plain_turns -= is_in_vain ? 1 : 0;
+    block.offset = file.append(codec.plain.bytes());
     return;
   }
   block.is_compressed = true;
@@ -72,7 +77,8 @@ void SortedRuns::store(std::span<const SortItem> items, Block& block, Codec& cod
   block.stored_size = ZSTD_compress2(codec.compressor.get(), codec.stored.data(),
                                      codec.stored.size(), codec.plain.bytes().data(), block.bytes);
   if (ZSTD_isError(block.stored_size) != 0) throw std::bad_alloc();
-  block.offset = file_.append({codec.stored.data(), block.stored_size});
+  codec.plain_turns = 3 * block.stored_size > 2 * block.bytes ? 31 : 0;
+  block.offset = file.append({codec.stored.data(), block.stored_size});
 }
 
 void SortedRuns::cut_into_blocks(std::span<const SortItem> items, size_t run) {
@@ -90,6 +96,7 @@ void SortedRuns::add(std::span<const SortItem> run) {
   std::vector<Codec> codecs(pool_.size());
   pool_.run(blocks_.size() - first_block, [&](size_t b, unsigned worker) {
     Block& block = blocks_[first_block + b];
+    block.file = static_cast<u8>(worker % files_.size());
     store(run.subspan(block.offset, block.stored_size), block, codecs[worker]);
   });
 }
@@ -104,16 +111,17 @@ void SortedRuns::load(LoadedBlock& loaded, std::span<const SortItem> resident, C
   // The spare eighth lets the next block of the usual size reuse this memory.
   if (loaded.bytes.size() < block.bytes) loaded.bytes = std::vector<char>(block.bytes / 8 * 9 + 8);
   const std::span bytes(reinterpret_cast<u8*>(loaded.bytes.data()), block.bytes);
+  const TemporaryFile& file = *files_[block.file];
   if (block.is_compressed) {
     codec.stored.resize(max_of(codec.stored.size(), block.stored_size));
-    file_.read(block.offset, {codec.stored.data(), block.stored_size});
+    file.read(block.offset, {codec.stored.data(), block.stored_size});
     ZSTD_decompressDCtx(codec.decompressor.get(), bytes.data(), bytes.size(), codec.stored.data(),
                         block.stored_size);
   } else {
-    file_.read(block.offset, bytes);
+    file.read(block.offset, bytes);
   }
   if (short_checksum(std::as_bytes(bytes)) != block.checksum)
-    throw FileError(file_.name() + ": it no longer holds what was written to it");
+    throw FileError(file.name() + ": it no longer holds what was written to it");
   loaded.items.clear();
   for (size_t at = 0; at < block.bytes;) {
     ItemHead head{};
@@ -167,6 +175,8 @@ void SortedRuns::merge(std::span<const SortItem> resident, const ConsumeItems& c
     sort_items(window, lowest, highest, pool_);
     consume(window);
   }
+  // Freeing a file's pages takes a while.
+  pool_.run(files_.size(), [&](size_t i, unsigned /*worker*/) { files_[i].reset(); });
 }
 
 }  // namespace warpwheel::detail

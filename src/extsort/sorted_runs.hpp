@@ -1,4 +1,4 @@
-// Sorted runs of items in a temporary file, and their merge.
+// Sorted runs of items in temporary files, and their merge.
 //
 // A run is stored in blocks, and each block's first key stays in memory. The merge reads
 // blocks in the order of those keys. An item that precedes the first unread block's key is final,
@@ -6,8 +6,11 @@
 //
 // Compressing a block takes longer than writing it to a fast disk. So one thread at a time writes
 // plain blocks, and the others compress theirs meanwhile. The slower the disk, the fewer are plain.
+// Blocks that hardly shrink are all plain. The kernel serializes the writes to one file, so the
+// blocks go to several.
 #pragma once
 
+#include <deque>
 #include <mutex>
 
 #include "extsort/item_list.hpp"
@@ -28,7 +31,7 @@ class SortedRuns {
 
   void add(std::span<const SortItem> run);
   /// `resident` is a sorted run in memory, which counts as the first. Among equal keys, the items
-  /// of an earlier run come first.
+  /// of an earlier run come first. Call it once.
   void merge(std::span<const SortItem> resident, const ConsumeItems& consume);
 
  private:
@@ -40,6 +43,7 @@ class SortedRuns {
     size_t bytes;
     u64 checksum = 0;
     bool is_compressed = false;
+    u8 file = 0;
   };
   struct LoadedBlock;
   struct Codec;
@@ -50,10 +54,10 @@ class SortedRuns {
   void store(std::span<const SortItem> items, Block& block, Codec& codec);
   void load(LoadedBlock& loaded, std::span<const SortItem> resident, Codec& codec) const;
 
-  TemporaryFile file_;
+  std::deque<std::optional<TemporaryFile>> files_;
   ThreadPool& pool_;
   std::mutex writing_plainly_;
-  size_t plain_bytes_left_;  // guarded by that mutex
+  std::atomic<std::int64_t> plain_bytes_left_ = 0;
   size_t block_bytes_;
   size_t window_bytes_;  // what the merge reads at a time
   size_t runs_ = 1;      // run 0 is the resident one

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <memory>
+#include <numeric>
 
 #include "extsort/shuffle.hpp"
 #include "repeats/resources.hpp"
@@ -27,11 +28,16 @@ class Grouping {
         deferred_(deferred) {}
 
   void drain(Shuffle& input) {
-    const size_t round =
-        resources_.round_bytes() / (input.mean_item_bytes() + sizeof(SortItem)) + 1;
+    const size_t most = resources_.round_bytes() / (input.mean_item_bytes() + sizeof(SortItem)) + 1;
+    // What is deferred may be many times larger than its source, so rounds adapt to that.
+    size_t round = most / 16 + 1;
     input.drain([&](std::span<const SortItem> items) {
-      for (size_t done = 0; done < items.size(); done += round)
-        take_round(items.subspan(done, min_of(round, items.size() - done)));
+      for (size_t count = 0; !items.empty(); items = items.subspan(count)) {
+        count = min_of(round, items.size());
+        take_round(items.first(count));
+        const size_t made = flush() / count + 1;
+        round = std::clamp<size_t>(resources_.round_bytes() / made, 1, min_of(most, 4 * round));
+      }
     });
     if (open_group_) continuing().close();
     flush();
@@ -55,7 +61,12 @@ class Grouping {
     while (cuts.back() < items.size())
       cuts.push_back(end_of_group(min_of(cuts.back() + step, items.size() - 1)));
     const size_t last = cuts.size() - 2;
-    resources_.pool.run(last + 1, [&](size_t part, unsigned worker) {
+    // A large group starts first, so that the others are done meanwhile.
+    std::vector<size_t> parts(last + 1);
+    std::iota(parts.begin(), parts.end(), 0);
+    std::ranges::sort(parts, std::greater(), [&](size_t i) { return cuts[i + 1] - cuts[i]; });
+    resources_.pool.run(parts.size(), [&](size_t turn, unsigned worker) {
+      const size_t part = parts[turn];
       Grouper& own = part == 0 ? continuing() : part == last ? groupers_.back() : groupers_[worker];
       visit_items(items, cuts[part], cuts[part + 1], [&](size_t i) {
         own.add(items[i]);
@@ -66,19 +77,22 @@ class Grouping {
     });
     if (last != 0) std::swap(continuing(), groupers_.back());
     open_group_ = Grouper::group_of(items.back().key);
-    flush();
   }
 
-  void flush() {
-    pass_on(&Grouper::found, found_);
-    pass_on(&Grouper::deferred, deferred_);
+  /// Returns the bytes that the Groupers had made.
+  size_t flush() {
+    const size_t bytes = pass_on(&Grouper::found, found_);
+    return bytes + pass_on(&Grouper::deferred, deferred_);
   }
 
-  void pass_on(ItemList Grouper::*list, Shuffle& target) {
+  size_t pass_on(ItemList Grouper::*list, Shuffle& target) {
+    size_t bytes = 0;
     std::vector<ItemList> lists;
     for (Grouper& grouper : groupers_) lists.push_back(std::move(grouper.*list));
+    for (const ItemList& own : lists) bytes += own.bytes.bytes().size();
     target.add(lists);
     for (size_t i = 0; i < lists.size(); ++i) groupers_[i].*list = std::move(lists[i]);
+    return bytes;
   }
 
   RepeatResources& resources_;

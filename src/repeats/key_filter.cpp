@@ -86,7 +86,7 @@ void KeyFilter::add(const SortItem& item) {
       prefetch(&slots_[item.value<Superwindow>(i).key & (slots_.size() - 1)]);
     for (size_t i = first; i < end; ++i) insert(item.value<Superwindow>(i));
   }
-  if (unplaced_.size() >= size_t{32} * deferred_buckets) deal_unplaced();
+  if (unplaced_.size() >= KeyDealer::item_length * deferred_buckets) deal_unplaced();
 }
 
 void KeyFilter::deal_unplaced() {

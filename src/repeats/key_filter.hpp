@@ -13,7 +13,9 @@ namespace warpwheel::detail {
 /// Makes an item of each bucket's superwindows. The item's key is the bucket.
 class KeyDealer {
  public:
-  static constexpr u32 most_buckets = 1024;
+  static constexpr u32 most_buckets = 4096;
+  /// A deal should give each bucket about this many superwindows.
+  static constexpr size_t item_length = 32;
 
   /// Each level deals by another hash of the key.
   KeyDealer(u32 buckets, u32 level);

@@ -51,6 +51,11 @@ struct alignas(64) Scanner {
   std::vector<Superwindow> superwindows = {};
   u64 documents = 0;
   u64 bytes = 0;
+
+  void deal(ItemList& items) {
+    dealer.deal(superwindows, items);
+    superwindows.clear();
+  }
 };
 
 }  // namespace
@@ -78,23 +83,28 @@ RepeatFinder::RepeatFinder(Documents& documents, const RepeatRule& rule, RepeatR
   std::unique_ptr<Shuffle> texts = fetch_texts(*candidates);
   monitor.stage("compare");
   match_windows(std::move(texts));
+  resources.pool.run(spare_slabs_.size(), [&](size_t i, unsigned /*worker*/) {
+    spare_slabs_[i].drop_pages(0, spare_slabs_[i].bytes().size());
+  });
+}
+
+std::unique_ptr<Shuffle> RepeatFinder::make_shuffle(u64 highest_key, Shuffle::Owner owner) {
+  return std::make_unique<Shuffle>(highest_key, resources_.shuffle_bytes(), resources_.folder,
+                                   resources_.pool, resources_.team, std::move(owner),
+                                   &spare_slabs_);
 }
 
 std::unique_ptr<Shuffle> RepeatFinder::shuffle_by_position() {
-  return std::make_unique<Shuffle>(
-      positions_.starts.back(), resources_.shuffle_bytes(), resources_.folder, resources_.pool,
-      resources_.team,
-      [this](u64 position) { return documents_.owner(positions_.file_of(position)); });
+  return make_shuffle(positions_.starts.back(), [this](u64 position) {
+    return documents_.owner(positions_.file_of(position));
+  });
 }
 
 std::unique_ptr<Shuffle> RepeatFinder::deal_keys() {
   Team& team = resources_.team;
-  auto keys = std::make_unique<Shuffle>(KeyDealer::most_buckets, resources_.shuffle_bytes(),
-                                        resources_.folder, resources_.pool, team,
-                                        [&](u64 bucket) { return bucket % team.size; });
-  // A bucket gets a few dozen superwindows from each piece. All ranks need the same buckets.
-  const u64 buckets = std::clamp<u64>(allreduce_min(team, resources_.piece_bytes() / 1024), 2,
-                                      KeyDealer::most_buckets);
+  auto keys = make_shuffle(KeyDealer::most_buckets, [&](u64 bucket) { return bucket % team.size; });
+  const u64 fitting = resources_.table_bytes() / 4 / KeyDealer::item_length / sizeof(Superwindow);
+  const u64 buckets = std::clamp<u64>(allreduce_min(team, fitting), 2, KeyDealer::most_buckets);
   std::vector<Scanner> scanners(resources_.pool.size(),
                                 {{rule_.window_length, 0}, {static_cast<u32>(buckets), 0}});
   std::vector<ItemList> lists;
@@ -107,7 +117,6 @@ std::unique_ptr<Shuffle> RepeatFinder::deal_keys() {
     documents_.for_pieces([&](size_t i, unsigned worker) {
       const Piece& piece = batch.pieces[i];
       Scanner& own = scanners[worker];
-      own.superwindows.clear();
       for (Document next{0, piece.offset, {}}; next.end < piece.end();) {
         next = documents_.document_at(piece, next.end, worker);
         if (!next.text) continue;
@@ -115,11 +124,15 @@ std::unique_ptr<Shuffle> RepeatFinder::deal_keys() {
         own.documents += counts;
         own.bytes += counts * next.text->size();
       }
-      own.dealer.deal(own.superwindows, lists[i]);
+      if (own.superwindows.size() >= KeyDealer::item_length * buckets) own.deal(lists[i]);
     });
     keys->add(lists);
     monitor_.progress(reading_fraction * documents_.fraction_read());
   }
+  lists.resize(scanners.size());
+  resources_.pool.run(scanners.size(),
+                      [&](size_t i, unsigned /*worker*/) { scanners[i].deal(lists[i]); });
+  keys->add(lists);
   keys->finish();
   for (const Scanner& scanner : scanners) {
     documents_read_ += scanner.documents;
@@ -162,9 +175,7 @@ void RepeatFinder::join(Shuffle& sorted, size_t first_file, double first_fractio
 
 std::unique_ptr<Shuffle> RepeatFinder::fetch_texts(Shuffle& candidates) {
   Team& team = resources_.team;
-  auto texts = std::make_unique<Shuffle>(highest_superwindow_key, resources_.shuffle_bytes(),
-                                         resources_.folder, resources_.pool, team,
-                                         [&](u64 key) { return key / 2 % team.size; });
+  auto texts = make_shuffle(highest_superwindow_key, [&](u64 key) { return key / 2 % team.size; });
   std::vector<ItemList> lists;
   join(candidates, 0, 0.35, [&](const JoinedBatch& batch) {
     if (batch.superwindows.empty()) return;

@@ -48,6 +48,7 @@ class RepeatFinder {
   void drain_marks(const std::function<void(const Superwindow&)>& visit);
 
  private:
+  std::unique_ptr<Shuffle> make_shuffle(u64 highest_key, Shuffle::Owner owner);
   std::unique_ptr<Shuffle> shuffle_by_position();
   std::unique_ptr<Shuffle> deal_keys();
   std::unique_ptr<Shuffle> fetch_texts(Shuffle& candidates);
@@ -62,6 +63,7 @@ class RepeatFinder {
   Positions positions_;
   u64 documents_read_ = 0;
   u64 bytes_read_ = 0;
+  std::vector<Mapping> spare_slabs_;
   std::unique_ptr<Shuffle> marks_;
   std::vector<CountedWindow> passages_;
 };

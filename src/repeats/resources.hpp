@@ -27,7 +27,7 @@ struct RepeatResources {
   size_t overflow_bytes() const { return memory / 16; }
   size_t table_bytes() const { return min_of<size_t>(memory / 8 / pool.size(), 256 << 20); }
   /// The items that are taken from a shuffle at a time.
-  size_t round_bytes() const { return min_of<size_t>(memory / 16, 1 << 30); }
+  size_t round_bytes() const { return memory / 16; }
 
   ThreadPool pool;
   size_t memory;

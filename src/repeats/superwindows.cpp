@@ -14,27 +14,31 @@ namespace {
 
 constexpr u32 most_choices = 8192;
 
-void hash_grams(const u8* __restrict text, u32 gram_bytes, u32 count, u32 offset_mask,
-                u32* __restrict hashes) {
-  const u8* const second = text + min_of(1U, gram_bytes - 1);
-  const u8* const third = text + min_of(2U, gram_bytes - 1);
-  const u8* const fourth = text + min_of(3U, gram_bytes - 1);
-  for (size_t i = 0; i < count; ++i) {
-    const u32 gram = text[i] | second[i] << 8 | third[i] << 16 | u32{fourth[i]} << 24;
-    // A gram of one repeated byte ranks last. Otherwise indentation would make many superwindows.
-    const u32 hash = gram == std::rotl(gram, 8) ? ~0U : gram * 0x9E3779B1;
-    hashes[i] = (hash & ~offset_mask) | static_cast<u32>(i);
+/// Folds values that each stand for `width` neighbours into values for `wider`, which is at most
+/// four times as many. fold(a, b, c, d, i) gets four values that cover the neighbours from i.
+template <class Value, class Fold>
+void widen(const Value* __restrict values, u32 width, u32 wider, u32 count, u32* __restrict widened,
+           Fold fold) {
+  const Value* const second = values + min_of(width, wider - width);
+  const Value* const third = values + min_of(2 * width, wider - width);
+  const Value* const last = values + (wider - width);
+  for (size_t i = 0; i < count; ++i)
+    widened[i] = fold(values[i], second[i], third[i], last[i], static_cast<u32>(i));
+}
+
+/// Widens values step by step to `most` neighbours. `values` then has `count` results.
+template <class Fold>
+void widen_fully(u32*& values, u32*& spare, u32 width, u32 most, u32 count, Fold fold) {
+  for (; width < most; width *= 4) {
+    const u32 wider = min_of(4 * width, most);
+    widen(values, width, wider, count + most - wider, spare, fold);
+    std::swap(values, spare);
   }
 }
 
-/// Turns the minima of `width` values into those of `wider`, which is at most four times as many.
-void widen_minima(const u32* __restrict minima, u32 width, u32 wider, u32 count,
-                  u32* __restrict widened) {
-  const u32* const second = minima + min_of(width, wider - width);
-  const u32* const third = minima + min_of(2 * width, wider - width);
-  const u32* const last = minima + (wider - width);
-  for (size_t i = 0; i < count; ++i)
-    widened[i] = min_of(min_of(minima[i], second[i]), min_of(third[i], last[i]));
+inline u32 hash_of(u32 a, u32 b, u32 c, u32 d) {
+  const u32 left = (a * 0x9E3779B1 + b) ^ b >> 15;
+  return (left * 0x85EBCA6B + (c * 0xC2B2AE35 ^ d ^ d >> 13)) * 0x27D4EB2F;
 }
 
 void flag_changes(const u32* __restrict values, u32 count, u8* __restrict flags) {
@@ -80,20 +84,29 @@ SuperwindowCutter::SuperwindowCutter(u32 window_length, u32 level)
       k_(length_ - w_ + 1),
       block_windows_(max_of(2048U, 3 * w_)),
       offset_mask_(std::bit_ceil(block_windows_ + w_) - 1),
-      hashes_(block_windows_ + w_),
+      hashes_(block_windows_ + length_),
       spare_(hashes_.size()),
       changes_(block_windows_ + 64) {}
 
 inline const u32* SuperwindowCutter::choose(const u8* text, u32 windows) {
-  u32* minima = hashes_.data();
+  u32* values = hashes_.data();
   u32* spare = spare_.data();
-  hash_grams(text, min_of(k_, 4U), windows + w_ - 1, offset_mask_, minima);
-  for (u32 width = 1; width < w_; width *= 4) {
-    const u32 wider = min_of(4 * width, w_);
-    widen_minima(minima, width, wider, windows + w_ - wider, spare);
-    std::swap(minima, spare);
-  }
-  return minima;
+  const u32 kmers = windows + w_ - 1;
+  const u32 gram = min_of(k_, 4U);
+  widen(text, 1, gram, kmers + k_ - gram, values,
+        [](u32 a, u32 b, u32 c, u32 d, u32 /*i*/) { return a | b << 8 | c << 16 | d << 24; });
+  u32 width = gram;
+  while (4 * width < k_) width *= 4;
+  widen_fully(values, spare, gram, width, kmers + k_ - width,
+              [](u32 a, u32 b, u32 c, u32 d, u32 /*i*/) { return hash_of(a, b, c, d); });
+  widen(values, width, k_, kmers, spare, [mask = offset_mask_](u32 a, u32 b, u32 c, u32 d, u32 i) {
+    return (hash_of(a, b, c, d) & ~mask) | i;
+  });
+  std::swap(values, spare);
+  widen_fully(values, spare, 1, w_, windows, [](u32 a, u32 b, u32 c, u32 d, u32 /*i*/) {
+    return min_of(min_of(a, b), min_of(c, d));
+  });
+  return values;
 }
 
 inline void SuperwindowCutter::cut_block(const u8* text, u32 windows, u64 position,
@@ -106,7 +119,7 @@ inline void SuperwindowCutter::cut_block(const u8* text, u32 windows, u64 positi
   bool is_periodic = false;
   const auto close = [&, k = k_](u32 end) {
     const u64 key = XXH3_64bits(text + previous, k) >> (64 - Superwindow::key_bits);
-    found.push_back({position + first, end - first, is_periodic ? 1U : 0U, key});
+    found.emplace_back() = {position + first, end - first, is_periodic ? 1U : 0U, key};
     first = end;
   };
   for (u32 base = 0; base < windows; base += 64) {

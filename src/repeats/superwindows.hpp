@@ -1,10 +1,11 @@
 // Cuts a text into superwindows, so that equal windows can be brought together by a short key.
 //
-// A window chooses the least hash among the 4-grams at its first w offsets, the leftmost on ties.
-// Its key is a hash of the k bytes from there, and w + k - 1 is the window's length. Neighbouring
-// windows with the same k bytes form a superwindow, about w / 2 of them.
+// A window has w k-mers, and chooses the one of least hash, the leftmost on ties. Its key is a
+// longer hash of that k-mer. Neighbouring windows with equal k-mers form a superwindow. In any
+// text, a superwindow has about w / 2 windows or more.
 //
-// Invariant: a window's key depends on the window's bytes alone. Cost: O(log w) for each byte.
+// Invariant: a window's key depends on the window's bytes alone. Cost: O(log w + log k) for each
+// byte.
 #pragma once
 
 #include <string_view>
@@ -42,7 +43,7 @@ class SuperwindowCutter {
   u32 w_;
   u32 k_;
   u32 block_windows_;
-  u32 offset_mask_;  // a gram's hash has the gram's offset in these bits
+  u32 offset_mask_;  // a k-mer's hash has the k-mer's offset in these bits
   std::vector<u32> hashes_;
   std::vector<u32> spare_;
   std::vector<u8> changes_;

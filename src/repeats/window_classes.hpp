@@ -12,8 +12,8 @@ namespace warpwheel::detail {
 
 class WindowClasses {
  public:
-  /// Memory for each stored byte, at most.
-  static constexpr size_t bytes_per_byte = 32;
+  /// The usual memory for each stored byte, with a count for each class.
+  static constexpr size_t bytes_per_byte = 12;
 
   explicit WindowClasses(u32 window_length);
 

@@ -16,8 +16,11 @@ size_t most_stored_bytes(u32 window_length, size_t table_bytes, u32 level) {
   const SuperwindowCutter cutter(window_length, level);
   // Only equal windows share a key of the finest level, so those always fit.
   if (cutter.is_finest()) return SIZE_MAX;
-  return max_of<size_t>(table_bytes / WindowClasses::bytes_per_byte,
-                        cutter.most_windows() + window_length);
+  // One thread takes a whole group, so a large one is divided even if it would fit. Dividing a
+  // group of a few superwindows would only multiply its text.
+  constexpr size_t fewest_superwindows = 48;
+  return max_of<size_t>(min_of<size_t>(table_bytes / WindowClasses::bytes_per_byte, 1 << 20),
+                        cutter.most_windows() + fewest_superwindows * window_length);
 }
 
 }  // namespace

@@ -92,15 +92,24 @@ class Dedup(ProgramTest):
         passage = random_bytes(52).hex()
         line = f'{{"text": "{passage}"}}\n'
         Path("c.jsonl").write_text(line * copies + f'{{"text": "<{passage * 3}>"}}\n')
-        result = self.call("dedup", "c.jsonl", "-o", "o", "--memory", "16M", "--stats", "s.json")
+        result = self.call("dedup", "c.jsonl", "-o", "o", "--memory", "16M", "--stats", "o/s")
         self.assertEqual(Path("o/c.jsonl").read_text(), line + '{"text": "<>"}\n')
-        stats = json.loads(Path("s.json").read_text())
+        stats = json.loads(Path("o/s").read_text())
         self.assertEqual(stats["documents"], {"before": copies + 1, "after": 2})
         self.assertEqual(stats["bytes"], {"before": 104 * (copies + 3) + 2, "after": 106})
         self.assertEqual(stats["passages"][0], {"count": copies + 3, "text": passage[:100]})
         self.assertIn(f"{copies + 3} x  {passage[:100]}\n", result.stderr.decode())
         if not SANITIZED:
             self.assertLess(stats["peak_memory"]["host_bytes"], 64 << 20)
+
+    @unittest.skipIf(SANITIZED, "the sanitizer has its own allocator")
+    def test_text_of_low_entropy_takes_no_more_memory(self):
+        words = ["a", "ab"]
+        while len(words[-1]) < 300000:
+            words.append(words[-1] + words[-2])
+        Path("c.jsonl").write_bytes(lines_of(words[-1:]))
+        self.succeeds(*"dedup c.jsonl -o o --min-length 5000 --stats s --threads 2".split())
+        self.assertLess(json.loads(Path("s").read_text())["peak_memory"]["host_bytes"], 60e6)
 
     def test_more_files_than_descriptors(self):
         os.mkdir("in")
@@ -170,6 +179,7 @@ class Dedup(ProgramTest):
             ("cannot make the folder", "in -o c.jsonl", 1),
             ("at least 16M", "c.jsonl -o o --memory 15M", 1),
             ("--keep does not go with --against", "in -o o --keep first --against c.jsonl", 2),
+            ("'in' would be corpus", "wide.jsonl --against c.jsonl in -o o", 2),
             ("--min-length: must be from 1", "in -o o --min-length 0", 2),
             ("--stats needs a file of its own", "c.jsonl -o o --stats c.jsonl", 2),
             ("--stats needs a file of its own", "in -o o --stats in/c.jsonl", 2),

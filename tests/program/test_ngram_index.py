@@ -28,11 +28,17 @@ def files_in(folder):
 class NgramIndex(ProgramTest):
     def test_shards_hold_whole_documents_and_their_metadata(self):
         documents = random_documents(random.Random(1), 60, 10) + ["long" * 300, ""]
-        others = {"a": [1.50, 1e-7, 1e16, 2e3, None, {}], "é": '😀\x7f"\n/', "big": 10**30}
+        others = {"a": [1.50, 1e-7, 1e16, 2e3, 1e400, None, {}], "é": '😀\x7f"\n/', "big": 10**30}
         objects = [{"id": i, "text": text, **others} for i, text in enumerate(documents)]
         lines = [json.dumps(own, ensure_ascii=False, separators=",:") for own in objects]
         os.makedirs("in/é")
-        Path("in/é/d.jsonl").write_bytes("\r\n\n".join(lines).replace("2000.0", "2E3").encode())
+        Path("in/é/d.jsonl").write_bytes(
+            "\r\n\n".join(lines)
+            .replace("2000.0", "2E3")
+            .replace("1.5,", "1.500000000000000000000,")
+            .replace("Infinity", "1e400")
+            .encode()
+        )
         self.succeeds("ngram-index", "in", "-o", "o", "--shard-size", 1000, "--metadata")
         shards = [[]]
         for i, text in enumerate(documents):
@@ -81,6 +87,8 @@ class NgramIndex(ProgramTest):
             "metadata.0: it is from an", "ngram-index", "c.jsonl", "-o", "o", "--shard-size", 8
         )
         self.assertEqual(files_in("o"), before)
+        Path("o/portable.txt").touch()
+        self.fails("portable.txt: .* holds 'table'", "ngram-index", "c.jsonl", "-o", "o")
         self.fails("none.jsonl: there are no documents", "ngram-index", "none.jsonl", "-o", "p")
         self.assertIn(
             b"path holds 'table'", self.call("ngram-index", "c.jsonl", "-o", "stable").stderr

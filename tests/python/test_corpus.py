@@ -50,6 +50,7 @@ class RepeatedRanges(unittest.TestCase):
         import pyarrow as pa
 
         texts = [text or None for text in DOCUMENTS]
+        self.assertRaises(TypeError, ww.repeated_ranges, pa.table({"text": texts}))
         right = ww.repeated_ranges(DOCUMENTS, 10).tolist()
         for column in (
             pa.array(texts),

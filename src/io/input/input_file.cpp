@@ -55,6 +55,15 @@ std::span<const std::uint8_t> InputFile::peek(size_t count) {
   return buffer_.bytes().subspan(taken_, std::min(count, buffer_.size() - taken_));
 }
 
+void InputFile::drop_skipped_pages(ThreadPool& pool) {
+  if (mapped_.bytes().empty()) return;
+  const size_t parts = (taken_ - dropped_) / huge_page;
+  pool.run(parts, [&](size_t i, unsigned /*worker*/) {
+    mapped_.drop_pages(dropped_ + i * huge_page, dropped_ + (i + 1) * huge_page);
+  });
+  dropped_ += parts * huge_page;
+}
+
 std::optional<std::array<std::uint64_t, 3>> InputFile::identity() const {
   if (mapped_.bytes().empty()) return std::nullopt;
   return std::array<std::uint64_t, 3>{

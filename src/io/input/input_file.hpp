@@ -21,6 +21,8 @@ class InputFile final : public ByteSource {
     taken_ += count;
     skipped_ += count;
   }
+  /// Unmaps the skipped pages on all threads. Otherwise peek does that on one.
+  void drop_skipped_pages(ThreadPool& pool);
   /// How many bytes have been skipped in all. Any thread may ask.
   std::uint64_t skipped() const { return skipped_; }
 

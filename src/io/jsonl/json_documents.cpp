@@ -92,6 +92,7 @@ std::string_view JsonDocuments::peek_whole_lines() {
 
 std::span<const Piece> JsonDocuments::next_batch() {
   source().skip(batch_.bytes.size());
+  if (!decompressed_) file_->drop_skipped_pages(pool_);
   if (lines_before_) *lines_before_ += std::exchange(lines_in_batch_, 0);
   batch_ = {batch_.end(), naming(file_->name(), [&] { return peek_whole_lines(); })};
   if (batch_.end() > max_text_length)

@@ -86,9 +86,16 @@ class ValueWalker {
     for (const char* word : {"true", "false", "null", "NaN", "Infinity", "-Infinity"}) {
       if (token == word) return put(token);
     }
-    const double number = value.get_double();
-    if (json_ == nullptr) return;
+    // simdjson checks the grammar. Its value can be wrong past 19 digits, and it refuses overflow.
+    const simdjson::error_code fault = value.get_double().error();
+    if (fault == simdjson::SUCCESS && json_ == nullptr) return;
+    double number = token.starts_with('-') ? -0.0 : 0.0;
+    const auto [end, range] = std::from_chars(token.begin(), token.end(), number);
+    const bool overflows = fault != simdjson::SUCCESS;
+    if (overflows && (range != std::errc::result_out_of_range || end != token.end()))
+      throw simdjson::simdjson_error(fault);
     if (token.find_first_of(".eE") == std::string_view::npos) return put(token);
+    if (overflows) return put(token.starts_with('-') ? "-Infinity" : "Infinity");
     const std::string shortest = fmt::format("{}", number);
     json_->add(shortest, shortest.find_first_of(".e") == std::string::npos ? ".0" : "");
   }

@@ -240,19 +240,27 @@ void OutputFile::flush() {
 
 void OutputFile::close() {
   seal();
-  buffer_ = {};
   file_.close();
 }
 
-void OutputFile::seal() {
+std::string OutputFile::hidden_path() const {
+  return temporary_.empty() ? path_of(file_) : temporary_.c_str();
+}
+
+void OutputFile::finish() {
   if (file_.number() < 0) return;
   flush();
+  buffer_ = {};
   extent_ = {};
   if (extent_end_ != 0 && ftruncate(file_.number(), static_cast<off_t>(size_)) != 0) file_.fail();
   file_.flush();
   // Without this, a power cut may keep the new name and lose the new bytes.
   if (std::exchange(replaces_data_, false) && fsync(file_.number()) != 0 && errno != EINVAL)
     file_.fail();
+}
+
+void OutputFile::seal() {
+  finish();
   give_temporary_name();
 }
 

@@ -63,9 +63,11 @@ class OutputFile {
   void hold(std::span<const std::uint8_t> bytes);
   /// Writes the bytes that were held, or that extend() gave out.
   void flush();
+  /// Completes the file's contents, and frees its buffers. No write may follow.
+  void finish();
   /// Does every step of commit() that can fail for lack of disk space.
   void seal();
-  /// Seals the file, and frees its descriptor and buffer. Only commit() may follow.
+  /// Seals the file, and frees its descriptor.
   void close();
   void commit();
 
@@ -76,8 +78,9 @@ class OutputFile {
   const std::filesystem::path& target() const { return target_; }
   /// The folder of that path; empty for a stream.
   std::string folder() const { return target_.empty() ? "" : folder_of(target_); }
-  /// The path at which a sealed file can be read until commit().
-  std::string hidden_path() const { return temporary_.c_str(); }
+  /// A path at which this process can read a finished file until commit(). Once the file is sealed,
+  /// other processes can too.
+  std::string hidden_path() const;
   /// The descriptor, for a library that writes the whole file itself.
   int descriptor() const { return file_.number(); }
 

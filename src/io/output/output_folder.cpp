@@ -1,5 +1,6 @@
 #include "io/output/output_folder.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "host/collectives.hpp"
@@ -50,6 +51,12 @@ OutputFile& OutputFolder::open(const std::string& name) {
   require_replaceable(name);
   made_.make(folder_of(path_ / name));
   return files_.emplace_back(path_of(name));
+}
+
+void OutputFolder::finish(OutputFile& file) const {
+  rlimit descriptors{};
+  getrlimit(RLIMIT_NOFILE, &descriptors);
+  files_.size() <= descriptors.rlim_cur / 4 ? file.finish() : file.close();
 }
 
 void OutputFolder::commit(Team& team) {

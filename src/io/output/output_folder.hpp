@@ -1,5 +1,6 @@
-// Any number of outputs in one folder, of which none appears until all are whole. A finished file
-// waits under a hidden name, so that it holds no descriptor.
+// Any number of outputs in one folder, of which none appears until all are whole. Finished files
+// stay nameless while descriptors are plentiful, so that a killed run leaves nothing. Later ones
+// wait under hidden names.
 #pragma once
 
 #include <list>
@@ -18,8 +19,10 @@ class OutputFolder {
   std::string path_of(const std::string& name) const { return path_ / name; }
   /// Refuses a name under which the folder has an input, or anything but a file.
   void require_replaceable(const std::string& name) const;
-  /// Opens a file, and makes the folders in its name. The caller closes it when it is whole.
+  /// Opens a file, and makes the folders in its name.
   OutputFile& open(const std::string& name);
+  /// Call it when a file is whole.
+  void finish(OutputFile& file) const;
   /// Waits for the other ranks, and gives the files their names.
   void commit(Team& team);
 

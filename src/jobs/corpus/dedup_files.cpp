@@ -82,7 +82,7 @@ class CorpusWriter {
 
   void close() {
     if (compressed_) std::exchange(compressed_, nullptr)->finish();
-    std::exchange(file_, nullptr)->close();
+    folder_.finish(*std::exchange(file_, nullptr));
   }
 
   RepeatJob& job_;

@@ -20,6 +20,14 @@ namespace {
 constexpr std::array<std::string_view, 6> shard_parts{"tokenized", "table",   "offset",
                                                       "metadata",  "metaoff", "unigram"};
 
+/// The engine tells the parts by looking for these words anywhere in their paths.
+std::optional<std::string_view> word_of_engine_in(std::string_view path) {
+  for (const std::string_view part : shard_parts) {
+    if (path.find(part) != std::string_view::npos) return part;
+  }
+  return std::nullopt;
+}
+
 struct ShardFile {
   std::string name;
   std::string_view part;
@@ -37,6 +45,11 @@ std::vector<ShardFile> list_shard_files(const std::string& folder) {
     std::from_chars(name.data() + name.rfind('.') + 1, name.data() + name.size(), shard);
     if (part != shard_parts.end() && name == fmt::format("{}.{}", *part, shard))
       files.push_back({name, *part, shard});
+    else if (const auto word = word_of_engine_in(name))
+      throw InvalidArgument(
+          fmt::format("{}: infini-gram's engine would take it for a part of the index, since its "
+                      "name holds '{}'",
+                      printable(entry.path().string()), *word));
   }
   if (error) Descriptor(printable(folder), "read").fail(error.value());
   std::ranges::sort(files, {},
@@ -58,11 +71,10 @@ void require_no_stale_file(const OutputFolder& outputs, const std::string& folde
 }
 
 void warn_of_engine_trap(const std::string& folder, const Options& options) {
-  for (const std::string_view part : shard_parts) {
-    if (folder.find(part) == std::string::npos) continue;
-    return warn_of_input(
-        options, fmt::format("{}: infini-gram's engine fails on a folder whose path holds '{}'",
-                             printable(folder), part));
+  if (const auto word = word_of_engine_in(folder)) {
+    warn_of_input(options,
+                  fmt::format("{}: infini-gram's engine fails on a folder whose path holds '{}'",
+                              printable(folder), *word));
   }
 }
 
@@ -113,12 +125,20 @@ void write_tables(const std::vector<std::pair<std::string, u64>>& shards, unsign
       };
     }
     OutputFile& table = outputs.open(fmt::format("table.{}", shards[i].second));
-    clock.include([&] { return write_ngram_table(shards[i].first, token_bytes, table, alone); });
-    table.close();
+    try {
+      clock.include([&] { return write_ngram_table(shards[i].first, token_bytes, table, alone); });
+    } catch (const OutOfMemory& error) {
+      // The message may start with the shard's hidden path.
+      const std::string_view cause = error.what();
+      const std::string hidden = printable(shards[i].first);
+      if (!cause.starts_with(hidden)) throw;
+      throw OutOfMemory(table.name() + std::string(cause.substr(hidden.size())));
+    }
+    outputs.finish(table);
   }
 }
 
-std::vector<std::string> write_shards(const std::vector<CorpusFile>& files,
+std::vector<OutputFile*> write_shards(const std::vector<CorpusFile>& files,
                                       const std::vector<std::string>& paths,
                                       const NgramIndexOptions& format,
                                       const DefaultShardSize& default_size, OutputFolder& outputs,
@@ -158,7 +178,7 @@ Stats ngram_index_files(const std::vector<std::string>& corpus, const std::strin
   Stats stats;
   StageClock clock(stats, options);
   clock.stage("read");
-  std::vector<std::string> written;
+  std::vector<OutputFile*> written;
   const DefaultShardSize default_size(options, known_bytes(paths));
   if (team.leads())
     written = write_shards(files, paths, format, default_size, outputs, clock, options);
@@ -167,8 +187,11 @@ Stats ngram_index_files(const std::vector<std::string>& corpus, const std::strin
     throw InvalidData(printable(corpus[0]) + ": there are no documents, and an index needs one");
   require_no_stale_file(outputs, folder, written.size(), format.metadata);
   std::vector<std::pair<std::string, u64>> shards;
-  for (const std::string& path : written)
-    shards.emplace_back(string_from(team, 0, path), shards.size());
+  for (OutputFile* const file : written) {
+    if (team.leads() && !team.is_alone()) file->seal();
+    shards.emplace_back(string_from(team, 0, team.leads() ? file->hidden_path() : ""),
+                        shards.size());
+  }
   write_tables(shards, 1, outputs, clock, options);
   outputs.commit(team);
   return stats;

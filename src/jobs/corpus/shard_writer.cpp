@@ -80,7 +80,7 @@ void ShardWriter::fill_extents() {
 
 void ShardWriter::start_shard() {
   const auto open = [&](const char* kind) {
-    return &folder_.open(fmt::format("{}.{}", kind, paths_.size()));
+    return &folder_.open(fmt::format("{}.{}", kind, shards_.size()));
   };
   text_files_ = {open("tokenized"), open("offset")};
   if (has_metadata_) metadata_files_ = {open("metadata"), open("metaoff")};
@@ -90,15 +90,15 @@ void ShardWriter::close_shard() {
   fill_extents();
   for (OutputFile* file : {text_files_.records, text_files_.offsets, metadata_files_.records,
                            metadata_files_.offsets}) {
-    if (file != nullptr) file->close();
+    if (file != nullptr) folder_.finish(*file);
   }
-  paths_.push_back(text_files_.records->hidden_path());
+  shards_.push_back(text_files_.records);
   text_files_ = metadata_files_ = {};
 }
 
-std::vector<std::string> ShardWriter::finish() {
+std::vector<OutputFile*> ShardWriter::finish() {
   if (text_files_.records != nullptr) close_shard();
-  return paths_;
+  return shards_;
 }
 
 }  // namespace warpwheel::detail

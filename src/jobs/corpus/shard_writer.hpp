@@ -17,8 +17,8 @@ class ShardWriter {
 
   /// Adds the batch that `documents` has just given. `name` is its file's name in the metadata.
   void add(JsonDocuments& documents, std::span<const Piece> pieces, const std::string& name);
-  /// Closes the last shard, and returns the hidden path of each tokenized.N.
-  std::vector<std::string> finish();
+  /// Closes the last shard, and returns each tokenized.N.
+  std::vector<OutputFile*> finish();
 
  private:
   /// The documents of one piece as records of one kind.
@@ -52,7 +52,7 @@ class ShardWriter {
   RecordFiles text_files_;
   RecordFiles metadata_files_;
   std::vector<Copy> copies_;
-  std::vector<std::string> paths_;
+  std::vector<OutputFile*> shards_;
 };
 
 }  // namespace warpwheel::detail
