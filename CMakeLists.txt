@@ -49,6 +49,7 @@ add_library(warpwheel STATIC
   src/bwt/induced_set.cpp
   src/engine/cpu_aligner.cpp
   src/engine/cpu_engine.cpp
+  src/engine/cpu_leg_aligner.cpp
   src/engine/cpu_searcher.cpp
   src/engine/device.cpp
   src/engine/placement.cpp
@@ -65,8 +66,11 @@ add_library(warpwheel STATIC
   src/formats/bwa_mem2.cpp
   src/formats/bwa_reference.cpp
   src/formats/container.cpp
+  src/formats/coords_table.cpp
   src/formats/dot_plot.cpp
   src/formats/fmd.cpp
+  src/formats/genome_lines.cpp
+  src/formats/genome_summary.cpp
   src/formats/match_lines.cpp
   src/formats/npy.cpp
   src/formats/sam/bam_index.cpp
@@ -156,8 +160,10 @@ add_library(warpwheel STATIC
   src/jobs/index/peer_index.cpp
   src/jobs/index/search_file.cpp
   src/jobs/index/stale_index.cpp
+  src/jobs/match/genome_aligner.cpp
   src/jobs/match/matcher.cpp
   src/jobs/match/mummer_file.cpp
+  src/jobs/match/nucmer_file.cpp
   src/jobs/match/query_reader.cpp
   src/jobs/sorter/check.cpp
   src/jobs/sorter/separated_strings.cpp
@@ -182,11 +188,22 @@ add_library(warpwheel STATIC
   src/repeats/window_matcher.cpp
   src/text/dna_check.cpp
   src/text/packed_bases.cpp
-  src/text/reference.cpp)
+  src/text/reference.cpp
+  src/wga/chaining.cpp
+  src/wga/cluster_alignment.cpp
+  src/wga/clustering.cpp
+  src/wga/components.cpp
+  src/wga/courses.cpp
+  src/wga/extension.cpp
+  src/wga/fusion.cpp
+  src/wga/piece_index.cpp
+  src/wga/pieces.cpp
+  src/wga/record_pair.cpp
+  src/wga/repeat_filter.cpp)
 add_library(warpwheel::warpwheel ALIAS warpwheel)
 # In a unity build, the kernels keep units of their own, so that their inlining is the same.
 set(kernel_sources src/formats/sam/bowtie2_records.cpp src/engine/cpu_aligner.cpp src/engine/cpu_engine.cpp
-                   src/engine/cpu_searcher.cpp src/induce/suffix_rows.cpp)
+                   src/engine/cpu_leg_aligner.cpp src/engine/cpu_searcher.cpp src/induce/suffix_rows.cpp)
 set_source_files_properties(${kernel_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(WARPWHEEL_FUZZERS)
   # Coverage steers the fuzzers through the parsers. In the kernels it would only slow the tests.
@@ -214,6 +231,7 @@ if(WARPWHEEL_HAS_CUDA)
     src/engine/cuda_aligner.cu
     src/engine/cuda_deflater.cu
     src/engine/cuda_engine.cu
+    src/engine/cuda_leg_aligner.cu
     src/engine/cuda_searcher.cu)
   target_link_libraries(warpwheel PRIVATE CUDA::cudart_static)
 else()

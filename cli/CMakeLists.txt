@@ -16,6 +16,8 @@ add_executable(warpwheel_program
   commands/mem_header.cpp
   commands/mummer.cpp
   commands/ngram_index.cpp
+  commands/nucmer.cpp
+  commands/nucmer_spelling.cpp
   commands/sa.cpp
   commands/search.cpp
   commands/set_bwt.cpp

@@ -85,6 +85,7 @@ std::unique_ptr<Command> make_index_command();
 std::unique_ptr<Command> make_count_command();
 std::unique_ptr<Command> make_locate_command();
 std::unique_ptr<Command> make_mummer_command();
+std::unique_ptr<Command> make_nucmer_command();
 std::unique_ptr<Command> make_align_command();
 std::unique_ptr<Command> make_mem_command();
 std::unique_ptr<Command> make_dedup_command();
@@ -118,6 +119,12 @@ std::vector<std::string> split(std::string_view text, char separator);
 
 /// The place of `text` among `choices`. @throw UsageError
 size_t choose(const std::string& text, std::initializer_list<std::string_view> choices);
+
+/// @throw UsageError if the name of a plot promises another kind of picture
+inline void require_svg_name(const std::string& plot) {
+  if (plot.ends_with(".png") || plot.ends_with(".pdf"))
+    throw UsageError(plot + ": --plot writes only SVG; end the name in .svg");
+}
 
 /// A size that is not 0. @throw UsageError, InvalidArgument
 std::uint64_t parse_block_size(const std::string& text);

@@ -7,8 +7,9 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   for (const auto make :
        {make_sa_command, make_bwt_command, make_unbwt_command, make_set_bwt_command,
         make_index_command, make_count_command, make_locate_command, make_mummer_command,
-        make_align_command, make_mem_command, make_dedup_command, make_ngram_index_command,
-        make_check_command, make_info_command, make_links_command, make_generate_command}) {
+        make_nucmer_command, make_align_command, make_mem_command, make_dedup_command,
+        make_ngram_index_command, make_check_command, make_info_command, make_links_command,
+        make_generate_command}) {
     commands.push_back(make());
   }
   return commands;

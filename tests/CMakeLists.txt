@@ -22,6 +22,7 @@ add_executable(warpwheel_tests
   inflate_test.cpp
   inverse_test.cpp
   match_test.cpp
+  nucmer_test.cpp
   packed_text_test.cpp
   reader_test.cpp
   repeats_test.cpp
@@ -37,6 +38,7 @@ add_executable(warpwheel_tests
   support/shuffled_aligner.cpp
   support/shuffled_deflater.cpp
   support/shuffled_engine.cpp
+  support/shuffled_leg_aligner.cpp
   support/shuffled_searcher.cpp
   support/texts.cpp)
 set_source_files_properties(support/shuffled_engine.cpp surface.cpp

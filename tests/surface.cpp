@@ -381,6 +381,43 @@ void use_every_name() {
   use(MummerFileOptions{.matching = {}, .layout = {}, .plot_output = {}, .times_output = {}});
   mummer_file(any<std::string>(), any<std::vector<std::string>>(), any<std::string>(),
               any<MummerFileOptions>(), any<Options>());
+  use(NucmerOptions{.mode = {},
+                    .strands = {},
+                    .min_match = {},
+                    .max_gap = {},
+                    .diagonal_difference = {},
+                    .diagonal_factor = {},
+                    .min_cluster = {},
+                    .break_length = {},
+                    .min_alignment = {},
+                    .extend = {},
+                    .optimize = {},
+                    .simplify = {}});
+  use(NucmerOptions::max_break_length);
+  use(AlignmentGap{.reference_offset = {}, .query_offset = {}, .length = {}});
+  use(GenomeAlignment{.query = {},
+                      .query_begin = {},
+                      .query_end = {},
+                      .reference = {},
+                      .reference_begin = {},
+                      .reference_end = {},
+                      .reverse = {},
+                      .columns = {},
+                      .errors = {},
+                      .equal_unknown = {},
+                      .gaps = {}}
+          .cigar());
+  use(GenomeAligner(any<std::span<const NamedSequence>>(), any<NucmerOptions>(), any<Options>()));
+  use(any<GenomeAligner>().align(any<std::span<const NamedSequence>>()),
+      any<GenomeAligner>().stats());
+  use(NucmerFileOptions{.aligning = {},
+                        .paf_output = {},
+                        .eqx = {},
+                        .coords_output = {},
+                        .plot_output = {},
+                        .on_summary = {}});
+  nucmer_file(any<std::string>(), any<std::string>(), any<std::string>(), any<NucmerFileOptions>(),
+              any<Options>());
   check_suffix_array_file(any<std::string>(), any<std::string>(), any<Options>(), any<bool>());
   use(SequenceRules::native, SequenceRules::peers, SequenceRules::set_bwt);
   read_sequences(any<std::string>(), any<std::function<void(std::span<const NamedSequence>)>>(),

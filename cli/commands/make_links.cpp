@@ -17,6 +17,7 @@ class LinksCommand final : public Command {
     syntax.input("FOLDER", folder_,
                  "made if it is missing; it may hold no other program of those names");
     syntax.flag("--mem", runs_mem_, "let bwa mem and bwa-mem2 mem run warpwheel mem");
+    syntax.flag("--nucmer", links_nucmer_, "also make a link named nucmer");
   }
 
   Stats run(const Context& /*context*/) override {
@@ -24,7 +25,9 @@ class LinksCommand final : public Command {
     const fs::path program = fs::canonical("/proc/self/exe");
     std::vector<fs::path> links;
     std::error_code error;
-    for (const std::string& peer : split(WARPWHEEL_PEER_NAMES, ' ')) {
+    std::vector<std::string> peers = split(WARPWHEEL_PEER_NAMES, ' ');
+    if (links_nucmer_) peers.emplace_back("nucmer");
+    for (const std::string& peer : peers) {
       const fs::path& link = links.emplace_back(fs::path(folder_) / peer);
       const fs::path target = fs::read_symlink(link, error).filename();
       if (fs::exists(fs::symlink_status(link, error)) && target != program.filename() &&
@@ -44,12 +47,17 @@ class LinksCommand final : public Command {
       make(link,
            runs_mem_ && link.filename().string().starts_with("bwa") ? mem_link_name : program);
     if (!runs_mem_) fs::remove(mem_link, error);
+    // A script that is then written to this name must not go through a link into the program.
+    const fs::path nucmer = fs::path(folder_) / "nucmer";
+    if (!links_nucmer_ && fs::read_symlink(nucmer, error).filename() == program.filename())
+      fs::remove(nucmer, error);
     return {.device = {Device::Kind::cpu}, .stages = {}};
   }
 
  private:
   std::string folder_;
   bool runs_mem_ = false;
+  bool links_nucmer_ = false;
 };
 
 }  // namespace

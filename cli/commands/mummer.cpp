@@ -74,9 +74,7 @@ class MummerCommand final : public Command {
     Options options = context.options;
     options.threads = std::max(options.threads, query_threads_);
     if (on_cpu_) options.device = Device{Device::Kind::cpu};
-    if (const std::string& plot = format_.plot_output;
-        plot.ends_with(".png") || plot.ends_with(".pdf"))
-      throw UsageError(plot + ": --plot writes only SVG; end the name in .svg");
+    require_svg_name(format_.plot_output);
     if (names_index_) options.on_warning("-save and -load are ignored: no index is kept");
     return mummer_file(reference_, queries_, output_, format_, options);
   }

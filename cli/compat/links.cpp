@@ -99,8 +99,8 @@ Link find_link(int argc, char** argv) {
 std::vector<std::string> own_arguments(int argc, char** argv) {
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
   const std::string name = called_name(argc, argv);
-  if (name == "mummer" || name == "bowtie2")
-    arguments.insert(arguments.begin(), name == "mummer" ? name : "align");
+  if (name == "mummer" || name == "nucmer" || name == "bowtie2")
+    arguments.insert(arguments.begin(), name == "bowtie2" ? "align" : name);
   return arguments;
 }
 

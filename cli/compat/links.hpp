@@ -16,7 +16,7 @@ using Link = void (*)(int argc, char** argv);
 /// line is one for the real tool, further along PATH.
 Link find_link(int argc, char** argv);
 
-/// Those after the program's name. The links mummer and bowtie2 stand for a command.
+/// Those after the program's name. The links mummer, nucmer and bowtie2 stand for a command.
 std::vector<std::string> own_arguments(int argc, char** argv);
 
 /// In the shape that pipelines parse.

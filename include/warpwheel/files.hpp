@@ -11,6 +11,7 @@
 
 #include "warpwheel/index.hpp"
 #include "warpwheel/matches.hpp"
+#include "warpwheel/nucmer.hpp"
 #include "warpwheel/sorter.hpp"
 
 namespace warpwheel {
@@ -126,6 +127,22 @@ struct MummerFileOptions {
 Stats mummer_file(const std::string& reference, const std::vector<std::string>& queries,
                   const std::string& output, const MummerFileOptions& format = {},
                   const Options& options = {});
+
+struct NucmerFileOptions {
+  NucmerOptions aligning = {};
+  std::string paf_output = {};     ///< a path for PAF with CIGARs, if it is wanted
+  bool eqx = false;                ///< those CIGARs have = and X in place of M
+  std::string coords_output = {};  ///< a path for the table of `show-coords -r`, if it is wanted
+  std::string plot_output = {};    ///< a path for a plot as SVG, if it is wanted
+  /// Receives the aligned share of each genome and the mean identity, as lines of text, once the
+  /// outputs have appeared.
+  std::function<void(std::string_view)> on_summary = nullptr;
+};
+
+/// Writes the alignments of two genomes as MUMmer's delta file. The queries stream through in
+/// batches.
+Stats nucmer_file(const std::string& reference, const std::string& query, const std::string& output,
+                  const NucmerFileOptions& format = {}, const Options& options = {});
 
 /// Reads positions of either width, with or without a NumPy header.
 /// @throw InvalidData unless they are the suffix array of the text

@@ -9,5 +9,6 @@
 #include "warpwheel/index.hpp"
 #include "warpwheel/matches.hpp"
 #include "warpwheel/mem.hpp"
+#include "warpwheel/nucmer.hpp"
 #include "warpwheel/sorter.hpp"
 #include "warpwheel/sorter_pool.hpp"

@@ -84,12 +84,44 @@ RawItems find_matches(const Records& reference, const Records& queries, int mode
   return as_raw(std::move(all));
 }
 
+/// `lengths` has the whole numbers of NucmerOptions, in their order.
+nb::list align_genomes(const Records& reference, const Records& queries, int mode, int strands,
+                       const std::vector<std::uint32_t>& lengths, double diagonal_factor,
+                       bool extend, bool optimize, bool simplify, const Placement& placement) {
+  const std::vector<NamedSequence> known = sequences_of(reference);
+  const std::vector<NamedSequence> sought = sequences_of(queries);
+  const NucmerOptions aligning{static_cast<MatchMode>(mode),
+                               static_cast<Strands>(strands),
+                               lengths.at(0),
+                               lengths.at(1),
+                               lengths.at(2),
+                               diagonal_factor,
+                               lengths.at(3),
+                               lengths.at(4),
+                               lengths.at(5),
+                               extend,
+                               optimize,
+                               simplify};
+  const std::vector<GenomeAlignment> all = [&] {
+    const Unlocked unlocked;
+    return GenomeAligner(known, aligning, options_of(placement)).align(sought);
+  }();
+  nb::list rows;
+  for (const GenomeAlignment& own : all) {
+    rows.append(nb::make_tuple(own.query, own.query_begin, own.query_end, own.reference,
+                               own.reference_begin, own.reference_end, own.reverse, own.columns,
+                               own.errors, own.equal_unknown, own.cigar()));
+  }
+  return rows;
+}
+
 }  // namespace
 
 void bind_searching(nb::module_& module) {
   static_assert(sizeof(Hit) == 32 && sizeof(Match) == 48, "the Python code has their layouts");
   module.def("read_records", read_records);
   module.def("find_matches", find_matches);
+  module.def("align_genomes", align_genomes);
   nb::class_<Index>(module, "Index")
       .def_static("build", build_index)
       .def_static("load", load_index)

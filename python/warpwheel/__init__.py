@@ -14,6 +14,7 @@ from . import _core
 from ._aligning import Aligner, Alignment, align, align_file
 from ._corpus import repeated_ranges
 from ._devices import DeviceInfo, devices, release_memory
+from ._genomes import GenomeAlignment, align_genomes
 from ._index import Index
 from ._matches import maximal_matches
 from ._mem import Mem
@@ -27,10 +28,12 @@ __all__ = [
     "Aligner",
     "Alignment",
     "DeviceInfo",
+    "GenomeAlignment",
     "Index",
     "Mem",
     "align",
     "align_file",
+    "align_genomes",
     "bwt",
     "bwt_blocks",
     "devices",

@@ -64,6 +64,19 @@ def find_repeats(
     at: _Placement,
     /,
 ) -> NDArray[Any]: ...
+def align_genomes(
+    reference: _Records,
+    queries: _Records,
+    mode: int,
+    strands: int,
+    lengths: list[int],
+    diagonal_factor: float,
+    extend: bool,
+    optimize: bool,
+    simplify: bool,
+    at: _Placement,
+    /,
+) -> list[tuple[Any, ...]]: ...
 
 class Index:
     @staticmethod

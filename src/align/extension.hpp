@@ -9,6 +9,7 @@
 #pragma once
 
 #include "align/direction.hpp"
+#include "align/moves.hpp"
 
 namespace warpwheel::detail {
 
@@ -189,13 +190,6 @@ struct BandMemory {
   Strided<i32> scores;  // 2 * (width + 1)
   Strided<u8> codes;    // rows + width
   Strided<u8> moves;    // rows * width, or none
-
-  enum Move : u8 {
-    from_insertion = 1,
-    from_deletion = 2,
-    insertion_goes_on = 4,
-    deletion_goes_on = 8
-  };
 };
 
 /// Extends in a band of any width, up to row `rows`.
@@ -227,10 +221,7 @@ WW_INLINE Extension extend_widely(Direction direction, i32 needed, u32 half_widt
                      : no_score;
       if (!memory.moves.all.empty()) {
         memory.moves[size_t{taken - 1} * width + d] =
-            (f > along ? memory.from_insertion : 0) |
-            (e > max_of(along, f) ? memory.from_deletion : 0) |
-            (f != opened ? memory.insertion_goes_on : 0) |
-            (e != before - scoring.deletion_first ? memory.deletion_goes_on : 0);
+            Move::of(along, f, e, opened, before - scoring.deletion_first);
       }
       before = max_of(along, f);
       f_at(d) = f;
@@ -257,25 +248,16 @@ WW_INLINE u32 trace_back(const Direction& direction, const Extension& end, u32 h
   unbounded.scoring.z_drop = -no_score;
   extend_widely(unbounded, no_score, half_width, end.rows, memory);
   u32 count = 0;
-  u32 taken = end.rows;
-  u32 d = half_width + end.diagonal_offset;
-  const auto move = [&] { return memory.moves[size_t{taken - 1} * (2 * half_width + 1) + d]; };
-  while (taken != 0) {
-    if ((move() & memory.from_deletion) != 0) {
-      const u32 last = d;
-      for (bool goes_on = true; goes_on; --d) goes_on = (move() & memory.deletion_goes_on) != 0;
-      indels[count++] = {direction.offset(taken), static_cast<i32>(last - d)};
-    }
-    if ((move() & memory.from_insertion) == 0) {
-      --taken;
-      continue;
-    }
-    const u32 last = taken;
-    for (bool goes_on = true; goes_on; --taken, ++d)
-      goes_on = (move() & memory.insertion_goes_on) != 0;
-    indels[count++] = {min_of(direction.offset(taken), direction.offset(last)),
-                       -static_cast<i32>(last - taken)};
-  }
+  follow_moves(
+      end.rows, end.rows + end.diagonal_offset,
+      [&](u32 taken, u32 column) {
+        return memory
+            .moves[size_t{taken - 1} * (2 * half_width + 1) + (half_width + column - taken)];
+      },
+      [&](u32 taken, u32 /*column*/, i32 length) {
+        const u32 last = taken + max_of(0, -length);
+        indels[count++] = {min_of(direction.offset(taken), direction.offset(last)), length};
+      });
   for (u32 i = 0; direction.is_right() && i < count / 2; ++i) {
     const Indel other = indels[count - 1 - i];
     indels[count - 1 - i] = indels[i];

@@ -12,14 +12,16 @@
 
 namespace warpwheel::detail {
 
-/// The searcher, aligner and deflater are each compiled in a file of their own for each back end. A
-/// shared_ptr lets their types stay incomplete here.
+/// The searcher, aligners and deflater are each compiled in a file of their own for each back end.
+/// A shared_ptr lets their types stay incomplete here.
 template <class Backend>
 std::shared_ptr<Searcher> make_searcher(Backend& backend);
 template <class Backend>
 std::shared_ptr<ReadAligner> make_aligner(Backend& backend);
 template <class Backend>
 std::shared_ptr<BatchDeflater> make_deflater(Backend& backend);
+template <class Backend>
+std::shared_ptr<wga::LegAligner> make_leg_aligner(Backend& backend);
 
 /// Texts too long for positions of type `Narrow` get 64-bit ones.
 template <class Backend, class Narrow = u32>
@@ -93,6 +95,11 @@ class BackendEngine final : public Engine {
     return deflater_.get();
   }
 
+  wga::LegAligner& leg_aligner() override {
+    if (!leg_aligner_) leg_aligner_ = make_leg_aligner(backend_);
+    return *leg_aligner_;
+  }
+
   size_t spilled_bytes() override { return backend_.spills().bytes_held(); }
 
   CheckFindings check(Span<const u8> text, ConstIndexSpan positions, Monitor& monitor) override {
@@ -135,6 +142,7 @@ class BackendEngine final : public Engine {
   std::shared_ptr<Searcher> searcher_;
   std::shared_ptr<ReadAligner> aligner_;
   std::shared_ptr<BatchDeflater> deflater_;
+  std::shared_ptr<wga::LegAligner> leg_aligner_;
 };
 
 }  // namespace warpwheel::detail

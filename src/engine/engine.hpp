@@ -19,6 +19,9 @@ namespace warpwheel::detail {
 class BatchDeflater;
 class ReadAligner;
 class Searcher;
+namespace wga {
+class LegAligner;
+}
 
 /// An Engine's calls take arguments that have been checked, and texts that are not empty.
 class Engine {
@@ -44,6 +47,8 @@ class Engine {
   /// The deflater uses what the aligner leaves of the storage, between the aligner's calls. It is
   /// null on the CPU, where a Deflater is faster, and if too little storage is left.
   virtual BatchDeflater* deflater() = 0;
+  /// The leg aligner uses the storage only during its own calls.
+  virtual wga::LegAligner& leg_aligner() = 0;
   /// The host memory held for arrays that did not fit the storage.
   virtual size_t spilled_bytes() = 0;
 };

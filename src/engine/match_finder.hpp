@@ -24,6 +24,9 @@ class MatchFinder {
                  std::clamp<u64>(batch_symbols_ / 64, 4096, 1 << 20));
   }
 
+  /// The engine of the last sort. Some batch must have had a match.
+  Engine& engine() { return placement_->engine_for({}); }
+
   /// Records the device and its memory in `stats`.
   void describe(Stats& stats) const;
   void release_device() { placement_.reset(); }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 #include <utility>
 
 #include "backend/host_loops.hpp"
@@ -15,7 +16,28 @@ namespace warpwheel::detail {
 namespace {
 
 constexpr double plot_size = 800;
-constexpr std::array strand_colours{"#0072b2", "#d55e00"};  // distinct to the colour-blind too
+
+struct PlotColour {
+  const char* code;
+  const char* label;
+  u64 least_percent = 0;  // of an alignment's identity
+};
+
+struct PlotShade {
+  double fraction;  // the least fraction of a full cell that gets this shade
+  double opacity;
+};
+
+// The colours of each list are distinct to the colour-blind too. Later ones are drawn on top.
+constexpr std::array<PlotColour, 2> strand_colours{
+    {{"#0072b2", "forward"}, {"#d55e00", "reverse"}}};
+constexpr std::array<PlotColour, 4> identity_colours{{{"#f2b01e", "under 90%", 0},
+                                                      {"#e1552f", "90 to 95%", 90},
+                                                      {"#9c2a8f", "95 to 99%", 95},
+                                                      {"#14146e", "99% or more", 99}}};
+constexpr std::array<PlotShade, 4> match_shades{
+    {{0, 0.12}, {0.002, 0.15}, {0.02, 0.35}, {0.15, 1}}};
+constexpr std::array<PlotShade, 2> alignment_shades{{{0, 0.3}, {0.1, 1}}};
 
 /// The length of the UTF-8 character at the front, if XML can hold it; else 0.
 size_t character_bytes(std::string_view text) {
@@ -135,6 +157,27 @@ std::optional<std::string> trace(std::span<const u64> pixels, double least_weigh
 
 }  // namespace
 
+struct DotPlot::Style {
+  const char* title;
+  const char* if_blank;
+  std::span<const PlotColour> colours;
+  std::span<const PlotShade> shades;
+  size_t legend_step;
+
+  static const Style& of(Subject subject) {
+    static constexpr std::array<Style, 2> styles{
+        {{"Exact matches", "no matches", strand_colours, match_shades, 100},
+         {"Alignments, by identity", "no alignments", identity_colours, alignment_shades, 130}}};
+    return styles[static_cast<size_t>(subject)];
+  }
+};
+
+std::string plot_title(std::span<const std::string> paths) {
+  const std::string first =
+      paths[0] == "-" ? "standard input" : std::filesystem::path(paths[0]).filename().string();
+  return paths.size() == 1 ? first : fmt::format("{} and {} more", first, paths.size() - 1);
+}
+
 std::vector<u64> PlotAxis::add(std::span<const NamedSequence> records) {
   std::vector<u64> starts(records.size());
   for (size_t r = 0; r < records.size(); ++r)
@@ -150,12 +193,13 @@ std::vector<u64> PlotAxis::add(std::span<const NamedSequence> records) {
 }
 
 DotPlot::DotPlot(std::span<const NamedSequence> reference, std::string reference_title,
-                 std::string query_title)
-    : across_{std::move(reference_title)},
+                 std::string query_title, Subject subject)
+    : style_(Style::of(subject)),
+      across_{std::move(reference_title)},
       up_{std::move(query_title)},
       reference_starts_(across_.add(reference)),
       column_units_(max_of<u64>(across_.length, 1) * units / side),
-      weights_(2 * rows * side) {}
+      weights_(style_.colours.size() * rows * side) {}
 
 void DotPlot::add_queries(std::span<const NamedSequence> queries) {
   const bool is_blank = up_.length == 0;
@@ -170,11 +214,28 @@ void DotPlot::add_queries(std::span<const NamedSequence> queries) {
 
 void DotPlot::add_matches(std::span<const Match> matches, ThreadPool& pool) {
   for_ranges(pool, matches.size(), 16384, [&](size_t begin, size_t end) {
-    for (const Match& match : matches.subspan(begin, end - begin)) draw(match);
+    for (const Match& match : matches.subspan(begin, end - begin))
+      draw(match, match.reverse ? 1 : 0);
   });
 }
 
-void DotPlot::draw(const Match& match) {
+void DotPlot::add_alignments(const wga::Stretches& stretches, ThreadPool& pool) {
+  const auto draw_stretch = [&](const wga::Stretch& stretch, const GenomeAlignment& own) {
+    size_t colour = identity_colours.size() - 1;
+    while (100 * (own.columns - own.errors) < identity_colours[colour].least_percent * own.columns)
+      --colour;
+    const auto length = static_cast<u64>(stretch.length);
+    const u64 query = own.reverse ? own.query_end - stretch.offset.query - length
+                                  : own.query_begin + stretch.offset.query;
+    draw({own.query, query, own.reference, own.reference_begin + stretch.offset.reference, length,
+          own.reverse},
+         colour);
+  };
+  for_ranges(pool, stretches.size(), 16384,
+             [&](size_t begin, size_t end) { stretches.for_each(begin, end, draw_stretch); });
+}
+
+void DotPlot::draw(const Match& match, size_t colour) {
   const u64 length = match.length * units;
   const u64 left = (reference_starts_[match.reference] + match.reference_offset) * units;
   const u64 bottom = (query_starts_[match.query] + match.query_offset) * units;
@@ -183,49 +244,57 @@ void DotPlot::draw(const Match& match) {
     const u64 y = bottom + (match.reverse ? length - 1 - done : done);
     const u64 left_in_row = ((match.reverse ? y : ~y) & low_bits(row_shift_)) + 1;
     step = std::min({length - done, column_units_ - x % column_units_, left_in_row});
-    atomic_add(
-        weights_[((match.reverse ? rows : 0) + (y >> row_shift_)) * side + x / column_units_],
-        step);
+    atomic_add(weights_[(colour * rows + (y >> row_shift_)) * side + x / column_units_], step);
   }
 }
 
-std::vector<u64> DotPlot::pixels_of(bool reverse) const {
+std::vector<u64> DotPlot::pixels_of(size_t colour) const {
   std::vector<u64> pixels(side * side);
   const u64 height = up_.length * units;
   for (size_t row = 0; row << row_shift_ < height; ++row) {
     const size_t target = row * side / ceil_div(height, u64{1} << row_shift_);
     for (size_t column = 0; column < side; ++column)
-      pixels[target * side + column] += weights_[((reverse ? rows : 0) + row) * side + column];
+      pixels[target * side + column] += weights_[(colour * rows + row) * side + column];
   }
   return pixels;
 }
 
-std::string DotPlot::draw_matches() const {
-  struct Shade {
-    double fraction;  // the least fraction of a full cell that gets this shade
-    double opacity;
-  };
-  const std::array pixels{pixels_of(false), pixels_of(true)};
-  const u64 most = max_of(std::ranges::max(pixels[0]), std::ranges::max(pixels[1]));
-  if (most == 0)
-    return R"(<text x="400" y="400" font-size="18" text-anchor="middle">no matches</text>)";
+std::string DotPlot::draw_cells() const {
+  std::vector<std::vector<u64>> pixels;
+  u64 most = 0;
+  for (size_t colour = 0; colour < style_.colours.size(); ++colour)
+    most = max_of(most, std::ranges::max(pixels.emplace_back(pixels_of(colour))));
+  if (most == 0) {
+    return fmt::format(R"(<text x="400" y="400" font-size="18" text-anchor="middle">{}</text>)",
+                       style_.if_blank);
+  }
   const auto full_weight =
       static_cast<double>(std::min({column_units_, up_.length * units / side, most}));
   std::string text;
-  for (const Shade shade :
-       {Shade{0, 0.12}, Shade{0.002, 0.15}, Shade{0.02, 0.35}, Shade{0.15, 1}}) {
-    for (const bool reverse : {false, true}) {
+  for (const PlotShade shade : style_.shades) {
+    for (size_t colour = 0; colour < pixels.size(); ++colour) {
       // A shade with too much detail gets coarser cells, so that nothing is left out.
       size_t scale = 1;
       std::optional<std::string> path;
-      while (!(
-          path = trace(pixels[reverse ? 1 : 0], max_of(1.0, shade.fraction * full_weight), scale)))
+      while (!(path = trace(pixels[colour], max_of(1.0, shade.fraction * full_weight), scale)))
         scale *= 2;
       if (path->empty()) continue;
-      text += fmt::format(R"(<path stroke="{}" opacity="{:.2g}" {}/>{})",
-                          strand_colours[reverse ? 1 : 0], shade.opacity / std::sqrt(scale), *path,
-                          '\n');
+      text +=
+          fmt::format(R"(<path stroke="{}" opacity="{:.2g}" {}/>{})", style_.colours[colour].code,
+                      shade.opacity / std::sqrt(scale), *path, '\n');
     }
+  }
+  return text;
+}
+
+std::string DotPlot::draw_legend() const {
+  std::string text;
+  size_t left = 410 - style_.colours.size() * style_.legend_step / 2;
+  for (const PlotColour& colour : style_.colours) {
+    text += fmt::format(
+        R"(<path d="M{} 870h24" stroke="{}" stroke-width="3"/><text x="{}" y="874">{}</text>{})",
+        left, colour.code, left + 30, colour.label, '\n');
+    left += style_.legend_step;
   }
   return text;
 }
@@ -238,19 +307,17 @@ std::string DotPlot::svg() const {
   const size_t top = 28 + 6 * min_of<size_t>(longest_name, 22);
   return fmt::format(
       R"x(<svg xmlns="http://www.w3.org/2000/svg" width="1060" height="{0}" viewBox="-90 -{1} 1060 {0}" font-family="sans-serif" font-size="12" fill="#222">
-<title>Exact matches</title>
+<title>{5}</title>
 <rect x="-90" y="-{1}" width="1060" height="{0}" fill="#fff"/>
 {2}
 {3}
 <g>
 {4}</g>
 <rect width="800" height="800" fill="none" stroke="#333"/>
-<path d="M310 870h24" stroke="{5}" stroke-width="3"/><text x="340" y="874">forward</text>
-<path d="M410 870h24" stroke="{6}" stroke-width="3"/><text x="440" y="874">reverse</text>
-</svg>
+{6}</svg>
 )x",
-      top + 890, top, draw_axis(across_, false), draw_axis(up_, true), draw_matches(),
-      strand_colours[0], strand_colours[1]);
+      top + 890, top, draw_axis(across_, false), draw_axis(up_, true), draw_cells(), style_.title,
+      draw_legend());
 }
 
 }  // namespace warpwheel::detail

@@ -114,12 +114,10 @@ void MatchLines::add_line(const Match& match, TextBuffer& text) const {
   *next++ = '\n';
   text.advance_to(next);
   if (!layout_.matched_text) return;
-  const auto lower_case = [](char c) {
-    return static_cast<char>(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
-  };
   text.advance_to(
       std::ranges::transform(record.letters.substr(match.reference_offset, match.length),
-                             text.reserve(match.length), lower_case)
+                             text.reserve(match.length),
+                             [](u8 letter) { return static_cast<char>(lower_case(letter)); })
           .out);
   text.add('\n');
 }

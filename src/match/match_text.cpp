@@ -11,14 +11,6 @@
 namespace warpwheel::detail {
 namespace {
 
-u8 lower_case(u32 byte) { return byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte; }
-
-u8 complement(u8 letter) {
-  constexpr std::string_view pairs = "atcgrymkbvdhssww";
-  const size_t at = pairs.find(static_cast<char>(letter));
-  return at == std::string_view::npos ? 'n' : pairs[at ^ 1];
-}
-
 bool is_all_bases(std::string_view text) {
   u8 all = 1;
   for (const u8 byte : text) all &= static_cast<u8>(is_base(byte));
@@ -121,7 +113,7 @@ MatchText::MatchText(std::span<const NamedSequence> reference, const MatchOption
   for (u32 byte = 0; byte < 256; ++byte) {
     codes[byte] = code_of(lower_case(byte), wildcard);
     forward_codes_[byte] = code_of(lower_case(byte), stop_);
-    reverse_codes_[byte] = code_of(complement(lower_case(byte)), stop_);
+    reverse_codes_[byte] = code_of(complement_letter(lower_case(byte)), stop_);
   }
   u8* const text = text_.extend(reference_.end()).data();
   LetterCount count(reference_);

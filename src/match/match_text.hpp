@@ -11,6 +11,15 @@
 
 namespace warpwheel::detail {
 
+inline u8 lower_case(u32 byte) { return byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte; }
+
+/// MUMmer's complement of a letter in lower case.
+inline u8 complement_letter(u8 letter) {
+  constexpr std::string_view pairs = "atcgrymkbvdhssww";
+  const size_t at = pairs.find(static_cast<char>(letter));
+  return at == std::string_view::npos ? 'n' : pairs[at ^ 1];
+}
+
 /// Some strands of a list of queries. Strands are numbered in the order of their output.
 struct QueryStrands {
   Strands wanted;

@@ -32,6 +32,7 @@ COMMANDS = [
     "count reads.fq -o out",
     "locate reads.fq -o out",
     "mummer ref.fa reads.fq -maxmatch -b -o out --plot out.svg",
+    "nucmer ref.fa draft.fa -o --paf out",
     "align reads.fq -x ref.fa -S out --no-hd --al-gz out.al",
     "align reads.fq -x ref -S out.bam",
     "align reads.fq -x ref -S out.bam --duplicate-metrics out.table",
@@ -64,6 +65,7 @@ class Faults(ProgramTest):
         rng = random.Random(1)
         genome = random_bases(rng, 9000)
         write_fasta("ref.fa", {"g": genome})
+        write_fasta("draft.fa", {"d": genome[:3000] + genome[3010:]})
         Path("text").write_text(genome)
         Path("reads.fq").write_text(fastq(rng, [genome[i : i + 60] for i in range(0, 8000, 90)]))
         Path("reads.gz").write_bytes(gzip.compress(Path("reads.fq").read_bytes()))

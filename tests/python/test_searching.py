@@ -97,6 +97,15 @@ class Searching(unittest.TestCase):
         matches = ww.maximal_matches(LAMBDA, {"q": query}, strands="both")
         self.assertEqual(matches.tolist(), [(0, 1, 0, 100, 60, False), (0, 62, 0, 5000, 40, True)])
 
+    def test_genomes(self):
+        query = turned(GENOME[1000:1500] + "NN" + GENOME[1500:2000])
+        found = ww.GenomeAlignment(1, 0, 1002, 0, 1000, 2000, True, 1002, 2, 0, "500M2I500M")
+        self.assertEqual(ww.align_genomes(LAMBDA, {"none": "ACGT", "q": query}), [found])
+        for keywords in {"strands": "forward"}, {"min_cluster": 1001}, {"min_alignment": 1003}:
+            self.assertEqual(ww.align_genomes(LAMBDA, {"q": query}, **keywords), [])
+        with self.assertRaisesRegex(ValueError, "break"):
+            ww.align_genomes(LAMBDA, {"q": query}, break_length=0)
+
     def test_mem_aligns_as_the_program_does(self):
         index = ww.Index.build(LAMBDA)
         split = GENOME[1000:1090] + turned(GENOME[5000:5060])

@@ -1,8 +1,6 @@
 // The `mummer` job, which reads a reference and queries, and writes their matches as text.
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "engine/match_finder.hpp"
 #include "formats/dot_plot.hpp"
 #include "formats/match_lines.hpp"
@@ -24,12 +22,6 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-std::string title_of(std::span<const std::string> paths) {
-  const std::string first =
-      paths[0] == "-" ? "standard input" : std::filesystem::path(paths[0]).filename().string();
-  return paths.size() == 1 ? first : fmt::format("{} and {} more", first, paths.size() - 1);
-}
-
 class MummerJob {
  public:
   MummerJob(const std::vector<std::string>& inputs, const std::string& output,
@@ -47,19 +39,8 @@ class MummerJob {
         shared_threads_(pool_) {}
 
   Stats run() {
-    require_readable(inputs_);
-    if (std::error_code error; std::filesystem::is_regular_file(inputs_[0], error))
-      InputFile(inputs_[0]).require_within_limit();
-    require_device(options_);
-    clock_.stage("read");
-    gpu_start_.expect(known_bytes(inputs_) / 2);
-    reference_ = QueryReader({inputs_[0]}, pool_).read(max_text_length, [&](u64 letters) {
-      gpu_start_.expect(letters);
-    });
-    const u64 reference_length = joined_length(reference_->records);
-    require_supported_length(reference_->sequences.letters.text.size() +
-                             reference_->records.size());
-    const u64 batch_symbols = match_batch_symbols(reference_length, options_);
+    reference_ = read_reference(inputs_, options_, gpu_start_, clock_, pool_);
+    const u64 batch_symbols = match_batch_symbols(joined_length(reference_->records), options_);
     QueryReader queries({inputs_.begin() + 1, inputs_.end()}, pool_);
     const auto read_batch = [&] {
       const Clock::time_point start = Clock::now();
@@ -73,8 +54,8 @@ class MummerJob {
     finder_.emplace(reference_->records, format_.matching, batch_symbols, options_, pool_, clock_);
     lines_.emplace(reference_->records, format_.layout, file_, pool_);
     if (plot_file_ != nullptr)
-      plot_.emplace(reference_->records, title_of({inputs_.data(), 1}),
-                    title_of(std::span(inputs_).subspan(1)));
+      plot_.emplace(reference_->records, plot_title({inputs_.data(), 1}),
+                    plot_title(std::span(inputs_).subspan(1)));
     while (const std::shared_ptr<RecordBatch> batch = stages.next()) match(batch, stages);
     clock_.stage("write");
     finder_->describe(stats_);
