@@ -29,7 +29,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32 CACHE STRING "The sources in each unit of a unity build")
 
 # Of the links through which the program stands in for other tools.
 set(WARPWHEEL_PEER_NAMES bwa bwa-mem2 bowtie2 bowtie2-build mummer)

@@ -5,10 +5,11 @@ root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 build=$root/build/release
 program_packages=(g++ cmake ninja-build libfmt-dev libcli11-dev libxxhash-dev libisal-dev
   libzstd-dev libhts-dev libbz2-dev liblzma-dev nlohmann-json3-dev libutfcpp-dev libsimdjson-dev)
+test_build_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3-dev python3-venv
+  libopenmpi-dev zlib1g-dev)
 # shellcheck disable=SC2034
-test_packages=("${program_packages[@]}" libgtest-dev libdivsufsort-dev python3-dev python3-venv zstd
-  bwa bowtie2 mummer samtools bcftools bowtie2-examples libopenmpi-dev openmpi-bin zlib1g-dev
-  picard-tools delly)
+test_packages=("${test_build_packages[@]}" zstd bwa bowtie2 mummer samtools bcftools delly
+  bowtie2-examples openmpi-bin picard-tools)
 python=$root/build/python/bin/python
 # shellcheck disable=SC2034
 python_test_packages=(nanobind numpy snakemake multiqc==1.19 setuptools==75.1.0 pyarrow
