@@ -53,7 +53,8 @@ std::vector<CorpusFile> list_corpus(const std::vector<std::string>& paths,
       continue;
     }
     std::vector<std::string> found = walk_folder(given, output_folder);
-    const auto others = std::ranges::stable_partition(found, is_named_like_json);
+    const std::span others(std::stable_partition(found.begin(), found.end(), is_named_like_json),
+                           found.end());
     if (others.size() == found.size())
       throw InvalidArgument(printable(given) + ": it holds no .jsonl, .json or .ndjson file");
     if (warn && !others.empty()) {
