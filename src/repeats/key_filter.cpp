@@ -6,7 +6,7 @@ namespace warpwheel::detail {
 namespace {
 
 /// The position in a slot whose superwindow has been reported.
-constexpr u64 reported = ~u64{0};
+constexpr u64 reported_position = ~u64{0};
 constexpr size_t least_slots = 64;
 constexpr u32 deferred_buckets = 256;
 
@@ -64,7 +64,7 @@ void KeyFilter::grow() {
 inline void KeyFilter::insert(const Superwindow& superwindow) {
   Superwindow& slot = slot_for(superwindow.key);
   if (slot.windows != 0) {
-    if (slot.position != reported) report(slot);
+    if (slot.position != reported_position) report(slot);
   } else if (used_ == most_slots_ / 4 * 3) {
     return unplaced_.push_back(superwindow);
   } else {
@@ -72,7 +72,7 @@ inline void KeyFilter::insert(const Superwindow& superwindow) {
     ++used_;
     if (superwindow.is_periodic == 0) return;
   }
-  slot.position = reported;
+  slot.position = reported_position;
   report(superwindow);
 }
 

@@ -170,6 +170,7 @@ Stats ngram_index_files(const std::vector<std::string>& corpus, const std::strin
   const std::vector<CorpusFile> files = list_corpus(
       corpus, folder, [&](const std::string& message) { warn_of_input(options, message); });
   std::vector<std::string> paths;
+  paths.reserve(files.size());
   for (const CorpusFile& file : files) paths.push_back(file.path);
   require_readable(paths, team);
   OutputFolder outputs(folder, paths);
