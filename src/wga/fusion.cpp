@@ -9,53 +9,70 @@ size_t gaps_before(const Piece& piece, Point point) {
   return std::ranges::partition_point(piece.gaps, is_before) - piece.gaps.begin();
 }
 
-void add_gaps(std::vector<std::span<const PlacedGap>>& lists, std::span<const PlacedGap> gaps) {
-  if (!gaps.empty()) lists.push_back(gaps);
-}
-
 }  // namespace
 
 Fusion::Fusion(std::span<const Piece> pieces, const Genomes& genomes, const NucmerOptions& options)
     : pieces_(pieces),
       terrain_{pieces[0].pair, genomes[pieces[0].pair].end(),
                PieceIndex(pieces, options.break_length), options},
-      extensions_(4 * pieces.size()) {}
+      extensions_(4 * pieces.size()),
+      last_guess_(pieces.size()),
+      users_(pieces.size(), no_draft) {}
 
 std::vector<PieceExtension*> Fusion::pass() {
-  uses_.assign(pieces_.size(), {});
-  drafts_.clear();
-  for (u32 piece = 0; piece < pieces_.size(); ++piece) {
-    if (!uses_[piece].is_used && !shadows_.cover(pieces_[piece].begin, pieces_[piece].end))
-      start_draft(piece);
+  // Far beyond all guesses, a pass would only repeat an earlier one.
+  constexpr size_t margin = 1024;
+  rewind();
+  size_t horizon = last_guess_ + margin;
+  for (u32 piece = settled_pieces_; piece < pieces_.size() && (guessed_.empty() || piece < horizon);
+       ++piece) {
+    if (users_[piece] != no_draft || shadows_.cover(pieces_[piece].begin, pieces_[piece].end))
+      continue;
+    const size_t guesses = guessed_.size();
+    start_draft(piece);
+    if (guessed_.empty()) {
+      settled_pieces_ = piece + 1;
+      settled_drafts_ = drafts_.size();
+    } else if (guessed_.size() != guesses) {
+      last_guess_ = piece;
+      horizon = max_of(horizon, piece + margin);
+    }
   }
   shadows_ = {};
   ++passes_;
   return std::exchange(guessed_, {});
 }
 
-void Fusion::start_draft(u32 piece) {
-  uses_[piece].is_used = true;
-  Draft draft{pieces_[piece].begin, pieces_[piece].end};
-  add_gaps(draft.gaps, pieces_[piece].gaps);
-  draft.last_piece = piece;
-  if (terrain_.options.extend) {
-    if (const u32 number = extend_backward(draft, piece); number != no_draft) {
-      Draft& earlier = drafts_[number];
-      earlier.gaps.insert(earlier.gaps.end(), draft.gaps.begin(), draft.gaps.end());
-      draft.gaps = std::move(earlier.gaps);
-      draft.begin = earlier.begin;
-      earlier.is_absorbed = true;
-      uses_[earlier.last_piece].ended_draft = no_draft;
-    }
-    extend_forward(draft);
+void Fusion::rewind() {
+  drafts_.resize(settled_drafts_);
+  gap_lists_.resize(drafts_.empty() ? 0 : drafts_.back().end_list);
+  for (u32& user : users_) user = user < settled_drafts_ ? user : no_draft;
+  for (Draft& draft : drafts_) {
+    if (draft.later >= settled_drafts_) draft.later = no_draft;
+    if (terrain_.options.simplify && draft.end.reference > pieces_[settled_pieces_].begin.reference)
+      shadows_.add(draft.begin, draft.end);
   }
-  if (terrain_.options.simplify) shadows_.add(draft.begin, draft.end);
-  uses_[draft.last_piece].ended_draft = drafts_.size();
-  drafts_.push_back(std::move(draft));
 }
 
-u32 Fusion::extend_backward(Draft& draft, u32 piece) {
-  u32 continued = no_draft;
+void Fusion::add_gaps(GapList gaps) {
+  if (!gaps.empty()) gap_lists_.push_back(gaps);
+}
+
+void Fusion::start_draft(u32 piece) {
+  users_[piece] = drafts_.size();
+  Draft draft{pieces_[piece].begin, pieces_[piece].end, piece};
+  draft.first_list = gap_lists_.size();
+  add_gaps(pieces_[piece].gaps);
+  if (terrain_.options.extend) {
+    extend_backward(draft, piece);
+    extend_forward(draft);
+  }
+  draft.end_list = gap_lists_.size();
+  if (terrain_.options.simplify) shadows_.add(draft.begin, draft.end);
+  drafts_.push_back(draft);
+}
+
+void Fusion::extend_backward(Draft& draft, u32 piece) {
   while (true) {
     const u32 earlier = draft_ending_before(draft.begin);
     // The request is not known before that draft's end is.
@@ -63,29 +80,32 @@ u32 Fusion::extend_backward(Draft& draft, u32 piece) {
     ExtensionRequest request{draft.begin, true, true};
     if (earlier != no_draft) request.earlier_end = drafts_[earlier].end;
     const Reach reach = reach_of(piece, request);
-    add_gaps(draft.gaps, reach.gaps);
+    add_gaps(reach.gaps);
     draft.begin = reach.end;
-    if (reach.joined == PieceExtension::earlier_alignment) continued = earlier;
+    if (reach.joined == PieceExtension::earlier_alignment) {
+      draft.earlier = earlier;
+      draft.begin = drafts_[earlier].begin;
+      drafts_[earlier].later = drafts_.size();
+    }
     if (!is_unused(reach)) break;
     piece = *reach.joined;
-    uses_[piece].is_used = true;
-    add_gaps(draft.gaps, pieces_[piece].gaps.first(gaps_before(pieces_[piece], reach.end)));
+    users_[piece] = drafts_.size();
+    add_gaps(pieces_[piece].gaps.first(gaps_before(pieces_[piece], reach.end)));
     draft.begin = pieces_[piece].begin;
   }
-  std::ranges::reverse(draft.gaps);
-  return continued;
+  std::ranges::reverse(std::span(gap_lists_).subspan(draft.first_list));
 }
 
 void Fusion::extend_forward(Draft& draft) {
   while (true) {
     const Reach reach = reach_of(draft.last_piece, {draft.end, false, true});
-    add_gaps(draft.gaps, reach.gaps);
+    add_gaps(reach.gaps);
     draft.end = reach.end;
     draft.is_end_guessed = reach.is_guessed;
     if (!is_unused(reach)) return;
     const Piece& joined = pieces_[draft.last_piece = *reach.joined];
-    uses_[draft.last_piece].is_used = true;
-    add_gaps(draft.gaps, joined.gaps.subspan(gaps_before(joined, reach.end)));
+    users_[draft.last_piece] = drafts_.size();
+    add_gaps(joined.gaps.subspan(gaps_before(joined, reach.end)));
     draft.end = joined.end;
   }
 }
@@ -95,9 +115,11 @@ u32 Fusion::draft_ending_before(Point point) const {
   // A far draft is seldom reached, and waiting for its end would cost a pass.
   i64 least_cost = 10000 + 4 * i64{terrain_.options.break_length};
   terrain_.index.for_near(point, [&](u32 piece) {
-    const u32 number = uses_[piece].ended_draft;
-    if (number == no_draft || !drafts_[number].end.precedes(point)) return;
-    if (const i64 cost = cost_between(drafts_[number].end, point); cost < least_cost) {
+    const u32 number = users_[piece];
+    if (number >= drafts_.size()) return;
+    const Draft& draft = drafts_[number];
+    if (draft.last_piece != piece || draft.later != no_draft || !draft.end.precedes(point)) return;
+    if (const i64 cost = cost_between(draft.end, point); cost < least_cost) {
       best = number;
       least_cost = cost;
     }
@@ -107,7 +129,7 @@ u32 Fusion::draft_ending_before(Point point) const {
 
 bool Fusion::is_unused(const Reach& reach) const {
   return reach.joined && *reach.joined != PieceExtension::earlier_alignment &&
-         !uses_[*reach.joined].is_used;
+         users_[*reach.joined] == no_draft;
 }
 
 Fusion::Reach Fusion::reach_of(u32 piece, ExtensionRequest request) {
@@ -150,12 +172,18 @@ GenomeAlignment Fusion::alignment_of(const Draft& draft) const {
                             static_cast<u64>(draft.begin.reference),
                             static_cast<u64>(draft.end.reference),
                             pair.is_reverse()};
+  std::vector<GapList> lists;
   size_t count = 0;
-  for (const GapList& list : draft.gaps) count += list.size();
+  for (const Draft* part = &draft; part != nullptr;
+       part = part->earlier == no_draft ? nullptr : &drafts_[part->earlier]) {
+    for (size_t i = part->end_list; i-- > part->first_list;)
+      count += lists.emplace_back(gap_lists_[i]).size();
+  }
+  std::ranges::reverse(lists);
   std::vector<AlignmentGap>& gaps = alignment.gaps;
   gaps.reserve(count);
   Point after_gap{};
-  for (const GapList& list : draft.gaps) {
+  for (const GapList& list : lists) {
     for (const PlacedGap& gap : list) {
       const Point offset = gap.begin - draft.begin;
       if (!gaps.empty() && gap.begin == after_gap && (gap.length > 0) == (gaps.back().length > 0)) {
@@ -174,7 +202,8 @@ std::vector<GenomeAlignment> Fusion::alignments() const {
   std::vector<GenomeAlignment> all;
   for (const Draft& draft : drafts_) {
     const Point size = draft.end - draft.begin;
-    if (!draft.is_absorbed && max_of(size.reference, size.query) >= terrain_.options.min_alignment)
+    if (draft.later == no_draft &&
+        max_of(size.reference, size.query) >= terrain_.options.min_alignment)
       all.push_back(alignment_of(draft));
   }
   return all;

@@ -5,7 +5,8 @@
 //
 // The extensions are parallel nonetheless. A pass follows the rule, guesses the end of each
 // extension that is not yet done, and lists it. The listed extensions of all pairs are then run
-// together. A pass that guesses nothing has the rule's result. Hopeful guesses keep the pieces that
+// together. The next pass starts again at the first guess, and one that guesses nothing has the
+// rule's result. Hopeful guesses keep the pieces that
 // a long alignment will shadow from being extended, which in a satellite would take quadratic time.
 #pragma once
 
@@ -30,18 +31,17 @@ class Fusion {
   using GapList = std::span<const PlacedGap>;
   static constexpr u32 no_draft = ~0U;
 
+  /// An alignment so far. It may be the continuation of an earlier draft, whose gaps then precede
+  /// its own.
   struct Draft {
     Point begin;
     Point end;
-    std::vector<GapList> gaps = {};
-    u32 last_piece = 0;
+    u32 last_piece;
     bool is_end_guessed = false;
-    bool is_absorbed = false;  // a later draft has become its continuation
-  };
-
-  struct Use {
-    bool is_used = false;
-    u32 ended_draft = no_draft;  // the draft whose last piece this is
+    u32 earlier = no_draft;
+    u32 later = no_draft;
+    size_t first_list = 0;  // its range of gap_lists_
+    size_t end_list = 0;
   };
 
   /// Where an extension ends, or is guessed to end.
@@ -52,10 +52,12 @@ class Fusion {
     bool is_guessed = false;
   };
 
+  /// Undoes all that the last pass did from its first guess on.
+  void rewind();
   void start_draft(u32 piece);
-  /// Returns the earlier draft that this one continues, if there is one.
-  u32 extend_backward(Draft& draft, u32 piece);
+  void extend_backward(Draft& draft, u32 piece);
   void extend_forward(Draft& draft);
+  void add_gaps(GapList gaps);
   u32 draft_ending_before(Point point) const;
   Reach reach_of(u32 piece, ExtensionRequest request);
   Reach follow(u32 piece, const ExtensionRequest& request);
@@ -67,8 +69,12 @@ class Fusion {
   /// Each piece has four: by direction, and by whether it aims.
   std::vector<std::unique_ptr<PieceExtension>> extensions_;
   u32 passes_ = 0;
-  std::vector<Use> uses_;
+  u32 settled_pieces_ = 0;  // these pieces and drafts came before any guess
+  u32 settled_drafts_ = 0;
+  u32 last_guess_;          // the last piece whose draft had a guess
+  std::vector<u32> users_;  // the draft that has used each piece
   std::vector<Draft> drafts_;
+  std::vector<GapList> gap_lists_;
   Shadows shadows_;
   std::vector<PieceExtension*> guessed_;
 };
