@@ -22,10 +22,13 @@ Fusion::Fusion(std::span<const Piece> pieces, const Genomes& genomes, const Nucm
 std::vector<PieceExtension*> Fusion::pass() {
   // Far beyond all guesses, a pass would only repeat an earlier one.
   constexpr size_t margin = 1024;
+  // After this many passes, guesses depend on each other so much that only the nearest are useful.
+  constexpr u32 far_passes = 32;
   rewind();
+  const size_t end = passes_ < far_passes ? pieces_.size() : settled_pieces_ + margin;
   size_t horizon = last_guess_ + margin;
-  for (u32 piece = settled_pieces_; piece < pieces_.size() && (guessed_.empty() || piece < horizon);
-       ++piece) {
+  for (u32 piece = settled_pieces_; piece < pieces_.size(); ++piece) {
+    if (!guessed_.empty() && piece >= min_of(horizon, end)) break;
     if (users_[piece] != no_draft || shadows_.cover(pieces_[piece].begin, pieces_[piece].end))
       continue;
     const size_t guesses = guessed_.size();
