@@ -107,7 +107,8 @@ std::vector<GenomeAlignment> in_delta_order(std::span<PairJob> jobs, ThreadPool&
   pool.run(blocks.size(), [&](size_t block, unsigned /*worker*/) {
     std::vector<GenomeAlignment>& own = blocks[block]->alignments;
     std::ranges::stable_sort(own, {}, place_of);
-    own.erase(std::ranges::unique(own, {}, place_of).begin(), own.end());
+    const auto are_twins = [&](const auto& a, const auto& b) { return place_of(a) == place_of(b); };
+    own.erase(std::unique(own.begin(), own.end(), are_twins), own.end());
   });
   std::vector<GenomeAlignment> all;
   for (PairJob* block : blocks) std::ranges::move(block->alignments, std::back_inserter(all));

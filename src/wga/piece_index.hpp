@@ -52,6 +52,7 @@ class PieceIndex {
     i64 reference;
     u32 piece;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 in the generated comparison.
     auto operator<=>(const Entry&) const = default;
   };
 

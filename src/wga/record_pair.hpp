@@ -21,6 +21,7 @@ struct Point {
   Point operator*(i64 factor) const { return {reference * factor, query * factor}; }
   /// Whether an alignment can go from here to `other`.
   bool precedes(Point other) const { return reference <= other.reference && query <= other.query; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 in the generated comparison.
   auto operator<=>(const Point&) const = default;
 };
 
@@ -30,6 +31,7 @@ struct PairNumber {
 
   u32 query() const { return strand / 2; }
   bool is_reverse() const { return strand % 2 == 1; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 in the generated comparison.
   auto operator<=>(const PairNumber&) const = default;
 };
 
