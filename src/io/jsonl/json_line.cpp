@@ -16,6 +16,18 @@ namespace ondemand = simdjson::ondemand;
 
 constexpr std::string_view blanks = " \t\r\n";
 
+/// simdjson aborts if memory runs out while it chooses its kernels, so it chooses them at the
+/// start.
+[[maybe_unused]] const std::string& chosen_kernels = simdjson::get_active_implementation()->name();
+
+/// simdjson does not notice when one of its buffers cannot be had, so their size is tried first.
+void grow_parser(ondemand::parser& parser, size_t line_bytes) {
+  constexpr size_t buffer_bytes_per_byte = 6;
+  const size_t capacity = line_bytes + std::min<size_t>(line_bytes, 1 << 20);
+  Mapping::anonymous(buffer_bytes_per_byte * capacity);
+  if (parser.allocate(capacity) == simdjson::MEMALLOC) throw std::bad_alloc();
+}
+
 std::string_view cause_of(simdjson::error_code code) {
   switch (code) {
     case simdjson::UTF8_ERROR:
@@ -131,6 +143,7 @@ JsonLineParser::Text JsonLineParser::parse(std::string_view line, const char* re
     start = state_->padded.assign(line).append(simdjson::SIMDJSON_PADDING, ' ').data();
   if (line[line.find_first_not_of(blanks)] != '{')
     throw InvalidData("it is not a JSON object, which each line of JSON Lines must be");
+  if (state_->parser.capacity() < line.size()) grow_parser(state_->parser, line.size());
   std::optional<Text> text;
   try {
     ondemand::document document = state_->parser.iterate(start, line.size(), padded_size);
