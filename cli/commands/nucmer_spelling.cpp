@@ -43,7 +43,6 @@ std::string whole_nucmer_flag(const std::string& name, const std::string& typed)
 }  // namespace
 
 std::vector<std::string> respell_nucmer(std::vector<std::string> arguments) {
-  if (arguments.empty()) return {"--help"};
   std::vector<size_t> files;
   std::vector<size_t> deltas;
   bool has_flags = true;

@@ -14,9 +14,11 @@ void CoordsTable::add(std::span<const GenomeAlignment> alignments,
     if (query_names_.empty() || query_names_.back() != name) query_names_.emplace_back(name);
     const auto [first, last] = query_ends(own);
     const auto columns = static_cast<float>(own.columns);
+    const float identity = (columns - static_cast<float>(own.errors)) / columns * 100;
+    // Only an alignment without errors may be shown as 100.00.
     rows_.push_back({own.reference, own.reference_begin + 1, own.reference_end,
                      query_names_.size() - 1, first, last,
-                     (columns - static_cast<float>(own.errors)) / columns * 100});
+                     own.errors == 0 ? identity : min_of(identity, 99.99F)});
   }
 }
 

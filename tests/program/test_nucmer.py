@@ -165,6 +165,13 @@ class Nucmer(ProgramTest):
             self.assertAlmostEqual(own[1], real[1], delta=0.05)
             self.assertAlmostEqual(own[2], real[2], delta=0.02 * real[2])
 
+    def test_one_error_in_a_long_alignment_is_not_shown_as_perfect(self):
+        bases = random_bases(self.rng, 40000)
+        self.write({"r": bases}, {"q": bases[:20000] + "N" + bases[20001:]})
+        self.run_nucmer("--coords")
+        self.assertIn("   99.99  |", Path("out.coords").read_text())
+        self.fails("is required", "nucmer")
+
     @needs("nucmer")
     def test_the_flags_act_as_in_the_real_nucmer(self):
         a, b, c, d, e = (random_bases(self.rng, 200) for _ in range(5))

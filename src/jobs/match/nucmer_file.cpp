@@ -105,6 +105,10 @@ class NucmerJob {
       warn(options_, fmt::format("{}: show-snps, show-aligns and dnadiff will fail on the delta "
                                  "file, since they need this input as a plain FASTA file",
                                  printable(absolute)));
+    } else if (as_text(InputFile(path).peek(sniffed_bytes)).find('\r') != std::string_view::npos) {
+      warn(options_, fmt::format("{}: show-snps, show-aligns and dnadiff may fail on the delta "
+                                 "file, since this input has CRLF line ends",
+                                 printable(absolute)));
     }
     return printable(absolute);
   }
