@@ -11,7 +11,7 @@ namespace warpwheel::detail {
 namespace {
 
 constexpr u16 unplaced_bin = 4680;
-constexpr char unknown_quality = '\xFF';
+constexpr char absent_quality = '\xFF';
 
 u32 reference_length(u32 operation) {
   constexpr u32 takes_reference = 0b110001101;  // M, D, N, = and X
@@ -40,7 +40,7 @@ void add_bases(std::string_view letters, std::string_view qualities, TextBuffer&
   }
   char* const target = next + ceil_div<size_t>(letters.size(), 2);
   map_lanes(qualities, false, target, [](ByteLanes lanes) { return lanes - '!'; });
-  if (qualities.empty()) std::memset(target, unknown_quality, letters.size());
+  if (qualities.empty()) std::memset(target, absent_quality, letters.size());
   bytes.advance_to(target + letters.size());
 }
 
@@ -131,7 +131,7 @@ SamRecord BamRecordReader::read(std::string_view bytes) {
     letters_[i] = "=ACMGRSVTWYHKDBN"[static_cast<u8>(bytes[i / 2]) >> (i % 2 == 0 ? 4 : 0) & 15];
   bytes.remove_prefix(ceil_div(fields.length, 2U));
   qualities_ = bytes.substr(0, fields.length);
-  if (qualities_.starts_with(unknown_quality)) qualities_.clear();
+  if (qualities_.starts_with(absent_quality)) qualities_.clear();
   for (char& quality : qualities_) quality += '!';
   tags_.clear();
   spell_bam_tags(bytes.substr(fields.length), tags_);
