@@ -115,8 +115,10 @@ class Subcommand final : public Syntax {
         (*stats_path_ != "-" && std::any_of(inputs_.begin(), inputs_.end(), is_stats))) {
       throw UsageError("--stats needs a file of its own");
     }
-    std::optional<detail::OutputFolder> folder;  // which may hold the statistics
-    if (!command_.output_folder().empty()) folder.emplace(command_.output_folder(), implied);
+    // The statistics may go into the folder of outputs, so that folder is made first.
+    std::optional<detail::OutputFolder> folder;
+    if (!command_.output_folder().empty())
+      folder.emplace(command_.output_folder(), std::vector<std::string>());
     write_file(*stats_path_, [&] {
       const auto start = std::chrono::steady_clock::now();
       const Stats stats = run_with_progress();

@@ -2,6 +2,12 @@
 
 namespace warpwheel::detail {
 
+void drop_slab_pages(std::span<Mapping> slabs, ThreadPool& pool) {
+  // Threads can drop pages side by side, but would have to take turns at unmapping them.
+  pool.run(slabs.size(),
+           [&](size_t i, unsigned /*worker*/) { slabs[i].drop_pages(0, slabs[i].bytes().size()); });
+}
+
 ExternalSorter::ExternalSorter(u64 highest_key, size_t memory, std::string folder, ThreadPool& pool,
                                std::vector<Mapping>* spare_slabs)
     : highest_key_(highest_key),
@@ -76,11 +82,7 @@ void ExternalSorter::spill() {
 
 void ExternalSorter::free_slabs_from(size_t first) {
   if (first >= slabs_.size()) return;
-  // Threads can drop pages side by side, but would have to take turns at unmapping them.
-  pool_.run(slabs_.size() - first, [&](size_t i, unsigned /*worker*/) {
-    Mapping& slab = slabs_[first + i];
-    slab.drop_pages(0, slab.bytes().size());
-  });
+  drop_slab_pages(std::span(slabs_).subspan(first), pool_);
   slabs_.resize(first);
 }
 

@@ -9,6 +9,9 @@
 
 namespace warpwheel::detail {
 
+/// Gives the slabs' pages back to the system, on all threads. The slabs stay mapped.
+void drop_slab_pages(std::span<Mapping> slabs, ThreadPool& pool);
+
 /// All functions @throw FileError, OutOfMemory.
 class ExternalSorter {
  public:

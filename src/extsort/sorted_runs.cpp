@@ -65,6 +65,7 @@ void SortedRuns::store(std::span<const SortItem> items, Block& block, Codec& cod
   });
   block.checksum = short_checksum(std::as_bytes(codec.plain.bytes()));
   TemporaryFile& file = *files_[block.file];
+  // After a block that hardly shrank, this thread writes its next blocks without compressing them.
   const bool is_in_vain = codec.plain_turns != 0;
   if (const std::unique_lock turn(writing_plainly_, std::try_to_lock);
       (turn || is_in_vain) && (plain_bytes_left_ -= static_cast<std::int64_t>(block.bytes)) >= 0) {

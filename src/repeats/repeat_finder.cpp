@@ -44,7 +44,7 @@ class BatchCursor {
   unsigned rank_;
 };
 
-/// One thread's means for the first reading.
+/// One thread's state during the first reading of the files.
 struct alignas(64) Scanner {
   SuperwindowCutter cutter;
   KeyDealer dealer;
@@ -83,9 +83,7 @@ RepeatFinder::RepeatFinder(Documents& documents, const RepeatRule& rule, RepeatR
   std::unique_ptr<Shuffle> texts = fetch_texts(*candidates);
   monitor.stage("compare");
   match_windows(std::move(texts));
-  resources.pool.run(spare_slabs_.size(), [&](size_t i, unsigned /*worker*/) {
-    spare_slabs_[i].drop_pages(0, spare_slabs_[i].bytes().size());
-  });
+  drop_slab_pages(spare_slabs_, resources.pool);
 }
 
 std::unique_ptr<Shuffle> RepeatFinder::make_shuffle(u64 highest_key, Shuffle::Owner owner) {

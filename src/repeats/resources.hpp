@@ -11,11 +11,14 @@
 namespace warpwheel::detail {
 
 struct RepeatResources {
-  static constexpr size_t memory_per_thread = size_t{4} << 20;
+  /// Returns how many of the threads a corpus job may use. Each takes 4 MiB of the budget, and one
+  /// is always allowed.
+  static unsigned threads_within(size_t budget, unsigned threads) {
+    return static_cast<unsigned>(std::clamp<size_t>(budget / (size_t{4} << 20), 1, threads));
+  }
 
-  /// Threads are dropped until each has its memory. Tests go below that with one thread.
   RepeatResources(unsigned threads, size_t budget, std::string temporary_folder, Team& ranks)
-      : pool(static_cast<unsigned>(std::clamp<size_t>(budget / memory_per_thread, 1, threads))),
+      : pool(threads_within(budget, threads)),
         memory(budget),
         folder(std::move(temporary_folder)),
         team(ranks) {}
@@ -26,7 +29,7 @@ struct RepeatResources {
   size_t shuffle_bytes() const { return memory / 4; }
   size_t overflow_bytes() const { return memory / 16; }
   size_t table_bytes() const { return min_of<size_t>(memory / 8 / pool.size(), 256 << 20); }
-  /// The items that are taken from a shuffle at a time.
+  /// The bytes of items that are taken from a shuffle at a time.
   size_t round_bytes() const { return memory / 16; }
 
   ThreadPool pool;

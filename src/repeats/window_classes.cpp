@@ -37,8 +37,8 @@ void WindowClasses::find_classes(std::string_view bytes, u32* found) {
   for (size_t i = 0; i + length <= bytes.size(); ++i) {
     hash = (hash + own[i + length - 1]) * rolling_base;
     const u32 next = last == IdTable::none ? 0 : offset_of_class_[last] + 1;
-    // The window after the last class's own starts with this window's first bytes. Where that one
-    // belongs to the next string, the length is 1.
+    // The previous window equals the stored one at next - 1. So a stored window at `next` agrees
+    // with this window on all but the last byte, and only that byte is compared.
     if (next != 0 && class_at_[next] != IdTable::none &&
         text[next + length - 1] == own[i + length - 1]) {
       last = class_at_[next];

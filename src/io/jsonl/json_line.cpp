@@ -16,11 +16,12 @@ namespace ondemand = simdjson::ondemand;
 
 constexpr std::string_view blanks = " \t\r\n";
 
-/// simdjson aborts if memory runs out while it chooses its kernels, so it chooses them at the
-/// start.
+/// simdjson aborts if an allocation fails while it picks the code for this processor. This makes it
+/// pick at start-up.
 [[maybe_unused]] const std::string& chosen_kernels = simdjson::get_active_implementation()->name();
 
-/// simdjson does not notice when one of its buffers cannot be had, so their size is tried first.
+/// simdjson crashes if it cannot allocate its string buffer. So a trial mapping of that much memory
+/// comes first, and throws.
 void grow_parser(ondemand::parser& parser, size_t line_bytes) {
   constexpr size_t buffer_bytes_per_byte = 6;
   const size_t capacity = line_bytes + std::min<size_t>(line_bytes, 1 << 20);

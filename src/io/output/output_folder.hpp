@@ -21,7 +21,7 @@ class OutputFolder {
   void require_replaceable(const std::string& name) const;
   /// Opens a file, and makes the folders in its name.
   OutputFile& open(const std::string& name);
-  /// Call it when a file is whole.
+  /// Completes a file that is whole, and closes it if descriptors are scarce.
   void finish(OutputFile& file) const;
   /// Waits for the other ranks, and gives the files their names.
   void commit(Team& team);

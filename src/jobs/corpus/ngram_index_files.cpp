@@ -9,6 +9,7 @@
 #include "jobs/common/file_job.hpp"
 #include "jobs/corpus/ngram_table.hpp"
 #include "jobs/corpus/shard_writer.hpp"
+#include "repeats/resources.hpp"
 #include "warpwheel/corpus.hpp"
 
 namespace warpwheel {
@@ -78,8 +79,8 @@ void warn_of_engine_trap(const std::string& folder, const Options& options) {
   }
 }
 
-/// The default size of a shard. Asking a GPU takes as long as reading a gigabyte, so the answer is
-/// awaited only once a shard has that size, which any card sorts at nearly its full speed.
+/// The default size of a shard. Learning a GPU's free memory takes as long as reading a gigabyte of
+/// text. So a shard may always reach 1 GiB, and only a larger one waits for the GPU's answer.
 class DefaultShardSize {
  public:
   DefaultShardSize(const Options& options, u64 input_bytes) {
@@ -143,9 +144,8 @@ std::vector<OutputFile*> write_shards(const std::vector<CorpusFile>& files,
                                       const NgramIndexOptions& format,
                                       const DefaultShardSize& default_size, OutputFolder& outputs,
                                       StageClock& clock, const Options& options) {
-  constexpr size_t memory_per_thread = size_t{4} << 20;
   const u64 budget = memory_budget(options).value_or(UINT64_MAX);
-  ThreadPool pool(std::clamp<u64>(budget / memory_per_thread, 1, thread_count(options.threads)));
+  ThreadPool pool(RepeatResources::threads_within(budget, thread_count(options.threads)));
   const size_t pieces = 4 * size_t{pool.size()};
   JsonDocuments documents(paths, format.field,
                           {std::clamp<u64>(budget / 16 / pieces, 4096, 1 << 19), pieces}, 1, pool);
