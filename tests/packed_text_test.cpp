@@ -25,9 +25,9 @@ void expect_right_keys(const PackedText& text, std::span<const std::uint32_t> wo
     const std::uint64_t bit = text.bit_of(position);
     ASSERT_EQ(text.word_at_bit<as_gpu>(bit), bits_at(words, bit, 64));
     for (const unsigned skipped : {0U, 1U, 31U, 64U, 168U})
-      ASSERT_EQ((text.scattered_word<64, as_gpu>(bit + skipped)),
+      ASSERT_EQ((text.scattered_word<64, as_gpu>(bit + skipped).get()),
                 bits_at(words, bit + skipped, 64));
-    ASSERT_EQ((text.scattered_word<40, as_gpu>(bit) >> 24), bits_at(words, bit, 40));
+    ASSERT_EQ((text.scattered_word<40, as_gpu>(bit).get() >> 24), bits_at(words, bit, 40));
     const auto context = text.context_at_bit<as_gpu>(bit);
     for (unsigned i = 0; i < 3; ++i) ASSERT_EQ(context[i], bits_at(words, bit + 64 * i, 64));
     ASSERT_EQ(context[3], bits_at(words, bit + 192, 40) << 24 | bits_at(words, bit - 24, 24));

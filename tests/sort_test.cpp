@@ -134,6 +134,28 @@ TEST_P(Sort, DenseAndSparseSmallTies) {
   }
 }
 
+TEST_P(Sort, LongTiesWhileTheRanksArePending) {
+  const size_t length = bearable(64000);
+  Random random(15);
+  for (const u32 async_ranking : {0U, ~0U}) {
+    for (const size_t bytes_per_symbol : {8, 40}) {
+      Tuning tuning = tiny_tuning();
+      tuning.async_ranking = async_ranking;
+      tuning.least_depth = 120;  // so that the ranking needs little memory
+      start(0, tuning, length * bytes_per_symbol + (size_t{512} << 10));
+      for (const size_t copied : {size_t{0}, size_t{200}, length / 2}) {
+        // Only the copied part has the highest bytes, so its ties lie in the last slab.
+        Text text = random_text(random, length, copied == 200 ? 100 : 200);
+        if (copied == 200) {
+          for (size_t i = 0; i < length; ++i) text[i] = text[i] / 2 + (i < copied ? 128 : 0);
+        }
+        std::copy_n(text.begin(), copied, text.begin() + length / 2);
+        ASSERT_TRUE(sorts_like_divsufsort(text)) << copied << " copied";
+      }
+    }
+  }
+}
+
 TEST_P(Sort, RandomTextsWithTinySizes) {
   start_tiny();
   sort_random_texts(6, 150, 9000);

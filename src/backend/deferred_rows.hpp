@@ -31,6 +31,9 @@ class DeferredRows {
     block.for_each(*count_, [&](u32 k) { visit(entries_[k]); });
   }
 
+  /// The list's memory, which is free for other use once the entries are taken.
+  WW_INLINE Entry* memory() const { return entries_; }
+
  private:
   Entry* entries_;
   u32* count_;

@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "backend/portable.hpp"
+#include "backend/strip.hpp"
 
 namespace warpwheel::detail {
 
@@ -66,6 +66,14 @@ class SerialBlock {
   template <u32 Ahead, class Fetch, class Body>
   void for_each_fetched(u32 count, Fetch fetch, Body body) {
     Schedule::loop(count, [&](u32 i) { body(i, fetch(i)); });
+  }
+
+  /// Calls body(strip) for strips that cover the indexes. A CPU gains nothing from wide ones.
+  template <u32 Width, class Body>
+  void for_strips(u32 count, Body body) {
+    constexpr u32 width = Schedule::imitates_gpu ? Width : 1;
+    const u32 strips = ceil_div(count, width);
+    Schedule::loop(strips, [&](u32 first) { body(Strip<width>{first, strips, count}); });
   }
 
   /// Works like for_each, but each index has a thread of its own.

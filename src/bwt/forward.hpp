@@ -33,10 +33,10 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   const u64 n = selection.count;
   const size_t reserve = least_slab_bytes(n);
   Team& team = *request.team;
-  std::future<void> ranking;
+  PendingRanks ranks;
   const bool ranks_can_wait = team.is_alone() && !request.lcp.target.is_wanted();
   const auto order = finish_order<Position>(backend, text, chooser, {}, tuning, monitor, arena,
-                                            team, ranks_can_wait ? &ranking : nullptr);
+                                            team, ranks_can_wait ? &ranks : nullptr);
   RowWriter<Backend> suffix_array(backend, request.suffix_array);
   RowWriter<Backend> lcp(backend, request.lcp);
   CommonPrefixes<Position> prefixes{};
@@ -111,10 +111,10 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
             StoreSampledRows{samples.target, sampled, slab.first_row + samples.added});
   };
   if (!inducer) {
-    SlabSorter<Backend, Position>(backend, order, selection, rows, tuning, arena)
-        .run(monitor, sink_for, consume, team, std::move(ranking));
+    SlabSorter<Backend, Position>(backend, order, selection, rows, tuning, arena, std::move(ranks))
+        .run(monitor, sink_for, consume, team);
   } else if constexpr (can_induce) {
-    inducer->run(rows, monitor, sink_for, consume, std::move(ranking), arena);
+    inducer->run(rows, monitor, sink_for, consume, std::move(ranks), arena);
   }
 
   monitor.progress(1);

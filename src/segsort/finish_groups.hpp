@@ -58,7 +58,8 @@ struct SortTiles {
             [&](Entry entry) { return round.sink.needs_own_row(entry); },
             [&](const Placed& placed) {
               const u32 head = group.begin + placed.head;
-              items[placed.row] = static_cast<Item>(placed.entry.item);
+              if (placed.matters || round.sink.needs_items())
+                items[placed.row] = static_cast<Item>(placed.entry.item);
               round.sink(group.begin + placed.row, placed.entry, head, placed.tie_size > 1);
               if (placed.matters && placed.row == placed.head)
                 round.next.add_tied({head, placed.tie_size});

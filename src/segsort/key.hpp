@@ -12,6 +12,7 @@
 //   prefetch(item)   hints that its key will be needed
 // A Sink receives the rows:
 //   needs_own_row(entry)       whether its order matters even among entries with its payload
+//   needs_items()              whether finished rows must keep their items
 //   recall(row, fetch)         the payload that an earlier round left in a row, or fetch()
 //   (row, entry, head, tied)   `head` is the first row with the same key, `tied` whether there
 //                              are two; both are right if all entries need their own rows
@@ -77,9 +78,14 @@ WW_INLINE u64 bits_after(const Key<Words>& key, u32 skipped) {
 constexpr u32 word_bits = 62;
 
 /// The word by which an item is first classified: the start of its short key.
+template <class ShortKey>
+WW_INLINE u64 word_of(const ShortKey& short_key) {
+  return short_key.get() >> (64 - word_bits);
+}
+
 template <class Keys>
 WW_INLINE u64 short_word(const Keys& keys, typename Keys::Item item, u32 skipped) {
-  return keys.short_key(item, skipped) >> (64 - word_bits);
+  return word_of(keys.short_key(item, skipped));
 }
 
 /// A search that counts in bytes saves a GPU one instruction at each level.

@@ -83,7 +83,13 @@ class SegmentedSorter {
         current_(max_rows, tuning.for_rows(max_rows), arena),
         next_(max_rows, current_.tuning, arena),
         scratch_(arena) {
+    clear();
+  }
+
+  /// Drops all groups.
+  void clear() {
     clear_groups(backend_, current_, next_);
+    counts_ = {};
   }
 
   /// Starts on `items` as one group. No earlier group may be unfinished.
@@ -104,6 +110,13 @@ class SegmentedSorter {
   /// Memory that is free between calls of refine().
   Arena scratch() const { return scratch_; }
   bool done() const { return counts_.empty(); }
+
+  /// An upper bound on the rows of any unfinished group.
+  u32 largest_group() const {
+    u32 rows = counts_.has_small != 0 ? current_.tuning.small_group : 0;
+    for (u32 c = 0; c < max_tile_classes; ++c) rows = counts_.tiles[c] != 0 ? tile_rows(c) : rows;
+    return max_of(rows, counts_.largest);
+  }
 
   /// Sorts each group by `keys`. The groups are then the ties that `sink` wants separated.
   template <class Keys, class Sink>

@@ -129,7 +129,8 @@ struct SortSmallGroups {
       const Member member = batch.members[slot];
       const Tie tie = batch.ties[member.group_slot + member.rank];
       const u32 head = first_row + member.group_row + member.rank;
-      round.items[head + member.place] = batch.items[slot];
+      if (tie.matters() || round.sink.needs_items())
+        round.items[head + member.place] = batch.items[slot];
       round.sink(head + member.place, {batch.items[slot], batch.payloads[slot]}, head,
                  tie.size() > 1);
       if (member.place == 0 && tie.matters()) round.next.add_tied({head, tie.size()});

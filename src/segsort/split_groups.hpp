@@ -156,14 +156,9 @@ struct FindBuckets {
   Grid grid() const {
     const u32 buckets = 1U << split.widest_fan_bits();
     return {steps != 0 ? steps * split.groups.size() : split.group_of_chunk.size(), max_threads,
-            SplitterTree::bytes(buckets) + shared_size<u32>(buckets) +
+            shared_size<u64>(buckets) + shared_size<u32>(buckets) +
                 DeferredRows<u32>::bytes(batch_rows)};
   }
-
-  struct Fetched {
-    u64 word;
-    Item item;
-  };
 
   static WW_INLINE Key<words> load_key(const Key<words>& key) {
     if constexpr (words % 2 == 0) {
@@ -201,7 +196,7 @@ struct FindBuckets {
     const u32 first = work.group.first_bucket;
     const u32 buckets = split.buckets_of(work.group);
     const u32 skipped = skipped_bits<Keys>(work.group);
-    const SplitterTree tree(block, buckets);
+    const SplitterTree tree(block.template shared<u64>(buckets), buckets);
     u32* counts = block.template shared<u32>(buckets);
     const DeferredRows<u32> tied(block, batch_rows);
     block.for_each(buckets, [&](u32 b) {
@@ -218,18 +213,16 @@ struct FindBuckets {
         Block::add(counts[bucket], 1);
       };
       block.for_lanes(1, [&](u32) { tied.clear(); });
-      block.template for_each_fetched<2>(
-          size,
-          [&](u32 i) {
-            const Item item = own_items[i];
-            return Fetched{short_word(keys, item, skipped), item};
-          },
-          [&](u32 i, Fetched own) {
-            const u32 bucket = tree.count_up_to(own.word);
-            own_copies[i] = own.item;
-            if (tree.has_word(bucket, own.word)) return tied.add<Block>(bucket * batch_rows + i);
-            file(i, bucket);
-          });
+      block.template for_strips<WW_FA>(size, [&](const auto& strip) {
+        const auto own = strip.map([&](u32 k) { return own_items[strip[k]]; });
+        const auto pending = strip.map([&](u32 k) { return keys.short_key(own[k], skipped); });
+        const auto found = tree.find(strip.map([&](u32 k) { return word_of(pending[k]); }));
+        strip.for_each([&](u32 k, u32 i) {
+          own_copies[i] = own[k];
+          if (found[k].is_equal) return tied.add<Block>(found[k].bucket * batch_rows + i);
+          file(i, found[k].bucket);
+        });
+      });
       tied.for_each(block, [&](u32 entry) {
         const u32 i = entry % batch_rows;
         const u32 highest = entry / batch_rows;

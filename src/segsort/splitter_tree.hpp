@@ -1,47 +1,55 @@
-// A thread block's copy of the short keys of a group's splitters, and the search among them.
+// The short keys of some splitters in shared memory, and the search among them.
 #pragma once
 
 #include "segsort/key.hpp"
-#include "segsort/tuning.hpp"
 
 namespace warpwheel::detail {
 
+/// The words lie in heap order from slot 1, the greater on the left, so that the words of a level
+/// lie in different banks. Splitter 0 is below every word.
 class SplitterTree {
  public:
-  static constexpr size_t bytes(u32 buckets) { return 2 * shared_size<u64>(buckets); }
-
-  template <class Block>
-  WW_KERNEL SplitterTree(Block& block, u32 buckets)
-      : buckets_(buckets),
-        tree_(block.template shared<u64>(buckets)),
-        by_rank_(block.template shared<u64>(buckets)) {}
+  /// `buckets` is a power of two, from 4 to 2^15.
+  WW_INLINE SplitterTree(u64* words, u32 buckets) : buckets_(buckets), words_(words) {}
 
   WW_INLINE void set(u32 rank, u64 word) const {
-    const u32 leaf = 2 * buckets_ - rank;
-    if (rank != 0) tree_[leaf >> (lowest_bit(leaf) + 1)] = word;
-    by_rank_[rank] = rank == 0 ? ~u64{0} : word;
+    words_[slot_above(2 * buckets_ - 1 - rank)] = rank == 0 ? ~u64{0} : word;
   }
 
-  /// The number of splitters whose words are not above `word`.
-  WW_INLINE u32 count_up_to(u64 word) const {
-    const u32 levels = highest_bit(buckets_);
-    u32 offset = sizeof(u64);
+  struct Found {
+    u32 bucket;  // the number of splitters whose words are not above the word
+    bool is_equal;
+  };
+
+  /// Searches for several words in step.
+  template <int Count>
+  WW_INLINE Array<Found, Count> find(const Array<u64, Count>& sought) const {
+    Array<u32, Count> offsets;
+    const auto descend = [&](u32 k, u32 offset) {
+      offsets[k] = add_if_below<sizeof(u64)>(2 * offset, sought[k], word_at(words_, offset));
+    };
     WW_UNROLL
-    for (u32 count = 8; count != 0; count /= 2) {
-      if ((levels & count) == 0) continue;
+    for (u32 k = 0; k < Count; ++k) descend(k, sizeof(u64));
+    WW_NO_UNROLL
+    for (u32 level = 2; level < buckets_; level *= 2) {
       WW_UNROLL
-      for (u32 level = 0; level < count; ++level)
-        offset = add_if_below<sizeof(u64)>(2 * offset, word, word_at(tree_, offset));
+      for (u32 k = 0; k < Count; ++k) descend(k, offsets[k]);
     }
-    return 2 * buckets_ - 1 - offset / static_cast<u32>(sizeof(u64));
+    Array<Found, Count> found;
+    WW_UNROLL
+    for (u32 k = 0; k < Count; ++k) {
+      const u32 leaf = offsets[k] / sizeof(u64);
+      found[k] = {2 * buckets_ - 1 - leaf, words_[slot_above(leaf)] == sought[k]};
+    }
+    return found;
   }
-
-  WW_INLINE bool has_word(u32 rank, u64 word) const { return by_rank_[rank] == word; }
 
  private:
+  /// The slot of the splitter that starts a leaf's bucket: the last at which its path turned left.
+  static WW_INLINE u32 slot_above(u32 leaf) { return leaf >> (lowest_bit(~leaf) + 1); }
+
   u32 buckets_;
-  u64* tree_;  // in heap order from 1, the greater on the left
-  u64* by_rank_;
+  u64* words_;
 };
 
 }  // namespace warpwheel::detail

@@ -77,8 +77,13 @@ class TileSorter {
   WW_KERNEL void sort(Block& block, u32 size, ItemAt item_at, u32 common_bits,
                       NeedsOwnRow needs_own_row, Emit emit) const {
     const bool is_short = Keys::max_skipped != 0 && common_bits <= Keys::max_skipped;
-    if (!(is_short ? load_short(block, size, item_at, common_bits, needs_own_row)
-                   : load(block, size, item_at, needs_own_row))) {
+    const auto load_any = [&] {
+      if constexpr (Keys::max_skipped != 0) {
+        if (is_short) return load_short(block, size, item_at, common_bits, needs_own_row);
+      }
+      return load(block, size, item_at, needs_own_row);
+    };
+    if (!load_any()) {
       return block.for_each(size, [&](u32 slot) {
         emit(Placed{entry(slot), slot, 0, size, false});
       });
@@ -133,7 +138,7 @@ class TileSorter {
   /// Makes the first round's words. Returns whether the order of any two entries matters.
   template <class Block, class ItemAt, class NeedsOwnRow>
   WW_KERNEL bool load(Block& block, u32 size, ItemAt item_at, NeedsOwnRow needs_own_row) const {
-    block.template for_each_fetched<2>(size, item_at, [&](u32 slot, Item item) {
+    block.template for_each_fetched<5>(size, item_at, [&](u32 slot, Item item) {
       items_[slot] = item;
       if (slot == 0) *pivot_ = keys_(item);
     });
@@ -157,12 +162,16 @@ class TileSorter {
   WW_KERNEL bool load_short(Block& block, u32 size, ItemAt item_at, u32 skipped,
                             NeedsOwnRow needs_own_row) const {
     const u32 index_mask = index_mask_for(size);
-    block.template for_each_fetched<2>(size, item_at, [&](u32 slot, Item item) {
-      const u64 word = short_word(keys_, item, skipped);
-      const Entry own{item, keys_.payload(item)};
-      items_[slot] = item;
-      ranks_.given[slot] = (word & ~u64{index_mask}) | slot;
-      tags_[slot] = own.payload + (needs_own_row(own) ? own_row_tag : 0);
+    block.template for_strips<WW_TA>(size, [&](const auto& strip) {
+      const auto items = strip.map([&](u32 k) { return item_at(strip[k]); });
+      const auto sources = strip.map([&](u32 k) { return keys_.payload_source(items[k]); });
+      const auto pending = strip.map([&](u32 k) { return keys_.short_key(items[k], skipped); });
+      strip.for_each([&](u32 k, u32 slot) {
+        const Entry own{items[k], keys_.payload_from(sources[k].get())};
+        items_[slot] = items[k];
+        ranks_.given[slot] = (word_of(pending[k]) & ~u64{index_mask}) | slot;
+        tags_[slot] = own.payload + (needs_own_row(own) ? own_row_tag : 0);
+      });
     });
     const u32 payload = tags_[0] % own_row_tag;
     return tags_[size - 1] != payload ||

@@ -4,6 +4,15 @@
 
 #include "backend/portable.hpp"
 
+#ifndef WW_TA
+#define WW_TA 3
+#endif
+#ifndef WW_SA
+#define WW_SA 2
+#endif
+#ifndef WW_FA
+#define WW_FA 4
+#endif
 namespace warpwheel::detail {
 
 /// Tiles come in classes by the shared memory that they take.
@@ -39,7 +48,7 @@ struct Tuning {
   u32 least_step_rows = 3 << 20;  // a shorter text has fewer steps, and a short one none
   u32 induction_tile = 4096;      // rows that a thread block induces from; a power of two from 256
   u32 upload_piece = 2 << 20;     // a long text is uploaded in pieces of at least this size
-  u32 async_ranking = 48 << 20;   // the longest text whose minimizers are ranked during the sort
+  u32 async_ranking = 128 << 20;  // the longest text whose minimizers are ranked during the sort
   u32 batch_rows = 48 << 20;      // rows in a batch of BWT blocks that are sorted together
   u32 segment_bits = 24;          // log2 of the inverse's segments and batches; from 13 to 24
   u32 walk_bits = 0;              // log2 of the inverse's walk length, from 5; 0 chooses by size

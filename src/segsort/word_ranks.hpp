@@ -6,9 +6,8 @@
 // nothing is counted.
 #pragma once
 
-#include <type_traits>
-
-#include "segsort/key.hpp"
+#include "segsort/splitter_tree.hpp"
+#include "segsort/tuning.hpp"
 
 namespace warpwheel::detail {
 
@@ -50,28 +49,17 @@ class WordRanks {
       starts_[2 * k] = starts_[2 * k + 1] = 0;
       pad(k, count);
     });
+    const SplitterTree tree(splitters_, samples);
     block.for_each(samples, [&](u32 k) {
-      const u32 rank = count_below(short_pair(0, samples), bucketed[k]);
-      splitters_[rank] = rank == 0 ? 0 : bucketed[k] & ~u64{index_mask};
+      tree.set(count_below(short_pair(0, samples), bucketed[k]), bucketed[k] & ~u64{index_mask});
     });
-    block.for_each(count, [&](u32 i) {
-      const u64 word = given[i] & ~u64{index_mask};
-      u32 offset = 0;
-      const auto try_step = [&](auto step) {
-        constexpr u32 bytes = sizeof(u64) * decltype(step)::value;
-        offset =
-            add_if_below<bytes>(offset, word_at(splitters_, offset + bytes), word | index_mask);
-      };
-      if (samples > 128) try_step(std::integral_constant<u32, 128>());
-      if (samples > 64) try_step(std::integral_constant<u32, 64>());
-      if (samples > 32) try_step(std::integral_constant<u32, 32>());
-      if (samples > 16) try_step(std::integral_constant<u32, 16>());
-      try_step(std::integral_constant<u32, 8>());
-      try_step(std::integral_constant<u32, 4>());
-      try_step(std::integral_constant<u32, 2>());
-      try_step(std::integral_constant<u32, 1>());
-      const u32 bucket = offset / 4 + (word_at(splitters_, offset) == word ? 0 : 1);
-      ranges[i] = short_pair(bucket, Block::add(starts_[bucket], 1));
+    block.template for_strips<WW_SA>(count, [&](const auto& strip) {
+      const auto found =
+          tree.find(strip.map([&](u32 k) { return given[strip[k]] & ~u64{index_mask}; }));
+      strip.for_each([&](u32 k, u32 i) {
+        const u32 bucket = 2 * found[k].bucket + (found[k].is_equal ? 0 : 1);
+        ranges[i] = short_pair(bucket, Block::add(starts_[bucket], 1));
+      });
     });
     block.short_scan(starts_, 2 * samples);
     block.for_each(count, [&](u32 i) {

@@ -45,9 +45,12 @@ class HistoryRule {
     return mask == ~0U ? too_long : before & mask;
   }
 
-  WW_INLINE u32 at(const PackedText& text, u64 position) const {
+  static WW_INLINE auto window_at(const PackedText& text, u64 position) {
     constexpr u32 bits = PackedText::history_bits;
-    return of(text.scattered_word<bits + 16>(text.bit_of(position) - bits));
+    return text.scattered_word<bits + 16>(text.bit_of(position) - bits);
+  }
+  WW_INLINE u32 at(const PackedText& text, u64 position) const {
+    return of(window_at(text, position).get());
   }
 
   WW_INLINE u32 nearest(u32 history) const { return history & masks_[0]; }

@@ -69,9 +69,18 @@ struct InductionRange {
             has_positions ? &sorted_positions[first - sorted_before] : nullptr};
   }
 
-  /// Stores the suffix before `position` as induced row `place`, with a history read from the text.
-  WW_INLINE void induce_from_text(u64 position, u32 place) const {
-    induced_tokens[place] = RowToken::of(rule, position - 1, rule.at(text, position - 1), sampled);
+  /// A suffix that is one symbol longer than another.
+  struct Longer {
+    u32 code;
+    RowToken token;
+  };
+
+  /// Reads the suffix before `position` from the text. Suffix 0 gets code 0, which induces nothing.
+  WW_INLINE Longer before(u64 position) const {
+    if (position == 0) return {};
+    const u64 window = rule.window_at(text, position - 1).get();
+    return {static_cast<u32>(window << PackedText::history_bits >> (64 - text.bits)),
+            RowToken::of(rule, position - 1, rule.of(window), sampled)};
   }
 };
 
@@ -88,7 +97,7 @@ struct StartInduction {
     const u64 last = range.text.length - 1;
     u32 cursor = range.runs[2 * code].first_of_kind;
     if (code == range.text.code(last) && (marks[last / 32] >> last % 32 & 1) != 0) {
-      range.induce_from_text(last + 1, cursor);
+      range.induced_tokens[cursor] = range.before(last + 1).token;
       if (!range.induced_positions.empty())
         range.induced_positions[cursor + range.position_shift(static_cast<u32>(code))] =
             static_cast<Position>(last);
@@ -171,17 +180,26 @@ struct AdvanceCursors {
   }
 };
 
+/// Sorts a tile's rows by their codes in shared memory, so that the writes come in runs.
 template <class Position>
 struct InduceRows {
   static constexpr u32 max_threads = 32 * TileMultisplit::max_warps;
   InductionRange<Position> range;
   u32 warps;
 
+  /// Where the sorted rows of one code go.
+  struct alignas(16) Route {
+    u32 end_slot;  // later rows induce nothing
+    u32 token_shift;
+    u32 position_shift;
+  };
+
   Grid grid() const {
+    const u32 rows = range.tile_rows;
     return {range.tiles, 32 * warps,
-            TileMultisplit::bytes(range.tile_rows, warps, range.text.bits) +
-                PositionRows::bytes(range.tile_rows) + shared_size<u8>(range.tile_rows) +
-                2 * shared_size<u32>(byte_values)};
+            TileMultisplit::bytes(rows, warps, range.text.bits) + PositionRows::bytes(rows) +
+                shared_size<u8>(rows) + shared_size<RowToken>(rows) +
+                shared_size<u32>(range.codes()) + shared_size<Route>(range.codes())};
   }
 
   template <class Block>
@@ -191,51 +209,50 @@ struct InduceRows {
     const PositionRows position_rows(block, range.tile_rows);
     block.for_lanes(1, [&](u32) { position_rows.clear(); });
     u8* codes = block.template shared<u8>(range.tile_rows);
-    u32* ends = block.template shared<u32>(byte_values);
-    u32* shifts = block.template shared<u32>(byte_values);
-    const auto token_at = [&](u32 i) { return tile.tokens[i]; };
-    block.template for_each_fetched<8>(tile.size, token_at, [&](u32 i, RowToken token) {
-      if (token.is_position()) position_rows.add<Block>(i);
-      codes[i] = static_cast<u8>(range.rule.nearest(token.history()));
-    });
-    position_rows.for_each(block, [&](u32 i) {
-      const u32 position = tile.tokens[i].word;
-      // Suffix 0 induces nothing, and neither does a suffix that follows code 0.
-      codes[i] = static_cast<u8>(position == 0 ? 0 : range.text.code_before(position));
-    });
-    multisplit.sort(block, codes, tile.size, range.first_code, range.text.max_code + 1,
-                    [&](u32 code) {
-                      ends[code] = range.end_of_induced(code);
-                      shifts[code] = range.position_shift(code);
-                      return range.counts[(code - range.first_code) * range.tiles + block.index()];
-                    });
-    const auto if_inducing = [&](u32 i, auto store) {
-      const u32 code = codes[i];
-      if (code < range.first_code) return;
-      const u32 place = multisplit.place(i, code);
-      if (place < ends[code]) store(code, place);
-    };
-    struct Row {
-      RowToken token;
-      Position position;
-    };
-    block.template for_each_fetched<8>(
-        tile.size,
-        [&](u32 i) {
-          return Row{tile.tokens[i], tile.positions == nullptr ? Position{} : tile.positions[i]};
-        },
-        [&](u32 i, Row row) {
-          if_inducing(i, [&](u32 code, u32 place) {
-            // The next step replaces what this stores for a token that is a position.
-            range.induced_tokens[place] =
-                RowToken::of_history(range.rule.rest(row.token.history()));
-            if (tile.positions != nullptr)
-              range.induced_positions[place + shifts[code]] = row.position - 1;
-          });
+    auto* tokens = block.template shared<RowToken>(range.tile_rows);
+    u32* first_slots = block.template shared<u32>(range.codes());
+    auto* routes = block.template shared<Route>(range.codes());
+    block.template for_each_fetched<16>(
+        tile.size, [&](u32 i) { return tile.tokens[i]; },
+        [&](u32 i, RowToken token) {
+          if (token.is_position()) position_rows.add<Block>(i);
+          codes[i] = static_cast<u8>(range.rule.nearest(token.history()));
+          tokens[i] =
+              token.is_position() ? token : RowToken::of_history(range.rule.rest(token.history()));
         });
     position_rows.for_each(block, [&](u32 i) {
-      if_inducing(i, [&](u32, u32 place) { range.induce_from_text(tile.tokens[i].word, place); });
+      const auto longer = range.before(tokens[i].word);
+      codes[i] = static_cast<u8>(longer.code);
+      tokens[i] = longer.token;
     });
+    multisplit.count(block, codes, tile.size);
+    block.for_each(range.codes(),
+                   [&](u32 c) { first_slots[c] = multisplit.count_of(range.first_code + c); });
+    const u32 slots = block.exclusive_scan(first_slots, range.codes());
+    multisplit.assign(block, range.first_code, range.text.max_code + 1, [&](u32 code) {
+      const u32 c = code - range.first_code;
+      const u32 cursor = range.counts[c * range.tiles + block.index()];
+      const u32 room = range.end_of_induced(code) - min_of(cursor, range.end_of_induced(code));
+      const u32 shift = cursor - first_slots[c];
+      routes[c] = {first_slots[c] + min_of(room, tile.size), shift,
+                   shift + range.position_shift(code)};
+      return first_slots[c];
+    });
+    u16* const row_at = position_rows.memory();
+    block.for_each(tile.size, [&](u32 i) {
+      if (codes[i] >= range.first_code) row_at[multisplit.place(i, codes[i])] = static_cast<u16>(i);
+    });
+    block.template for_each_fetched<4>(
+        slots,
+        [&](u32 slot) { return tile.positions == nullptr ? Position{} : tile.positions[row_at[slot]]; },
+        [&](u32 slot, Position position) {
+          const u32 i = row_at[slot];
+          const Route route = routes[codes[i] - range.first_code];
+          if (slot >= route.end_slot) return;
+          range.induced_tokens[slot + route.token_shift] = tokens[i];
+          if (tile.positions != nullptr)
+            range.induced_positions[slot + route.position_shift] = position - 1;
+        });
   }
 };
 

@@ -53,7 +53,7 @@ class InducingSorter {
   /// Works like SlabSorter::run, with slabs of up to `slab_rows` rows, in all of `arena`.
   template <class SinkFor, class Consume>
   void run(u32 slab_rows, Monitor& monitor, SinkFor sink_for, Consume consume,
-           std::future<void> ranking, Arena arena) {
+           PendingRanks ranks, Arena arena) {
     const auto n = static_cast<u32>(order_.text.length);
     const u32 capacity = min_of(slab_rows, plan_.sorted_rows());
     RowSink sorted_sink = sink_for(0);
@@ -62,7 +62,7 @@ class InducingSorter {
     range_.sampled = sorted_sink.sampled;
     backend_.for_each(codes(), StartInduction<Position>{range_, plan_.marks});
     const Selection selection{0, n, plan_.sorted_rows(), ~0U, plan_.marks};
-    SlabSorter<Backend, Position> sorter(backend_, order_, selection, capacity, tuning_, arena);
+    SlabSorter<Backend, Position> sorter(backend_, order_, selection, capacity, tuning_, arena, std::move(ranks));
     const Span<Position> scratch = sorter.scratch().template take<Position>(
         min_of<size_t>(slab_rows, sorter.scratch().bytes_left() / sizeof(Position)));
     range_.sorted_tokens = sorted_sink.tokens;
@@ -89,8 +89,7 @@ class InducingSorter {
       }
     };
     sorter.run(
-        monitor, [&](u64 /*first_row*/) { return sorted_sink; }, finish_slab, Team::alone(),
-        std::move(ranking));
+        monitor, [&](u64 /*first_row*/) { return sorted_sink; }, finish_slab);
   }
 
  private:

@@ -19,6 +19,8 @@ struct MinimizerKeys {
   using Item = u32;
   static constexpr u64 payload_mask = 0;
   static WW_INLINE u32 payload(u64 /*item*/, u64 /*last_word*/ = 0) { return 0; }
+  static WW_INLINE ReadyWord payload_source(u64 /*item*/) { return {0}; }
+  static WW_INLINE u32 payload_from(u64 /*source*/) { return 0; }
 };
 
 /// The keys for one context of a minimizer's name. The last context is followed by way_to() the
@@ -46,7 +48,7 @@ struct NameKeys : MinimizerKeys {
     }
     return {context[0], context[1], context[2], context[3] & ~PackedText::history_mask, tail};
   }
-  WW_INLINE u64 short_key(u64 minimizer, u32 skipped) const {
+  WW_INLINE auto short_key(u64 minimizer, u32 skipped) const {
     return text.scattered_word(first_bit(minimizer) + skipped);
   }
   WW_INLINE void prefetch(u64 minimizer) const {
@@ -63,7 +65,7 @@ struct StoredKeys : MinimizerKeys {
     const Quad key = load_quad(&keys[minimizer]);
     return {u64{key[0]} << 32 | key[1], u64{key[2]} << 32 | key[3]};
   }
-  WW_INLINE u64 short_key(u64 minimizer, u32 /*skipped*/) const { return (*this)(minimizer)[0]; }
+  WW_INLINE ReadyWord short_key(u64 minimizer, u32 /*skipped*/) const { return {(*this)(minimizer)[0]}; }
   WW_INLINE void prefetch(u64 minimizer) const { detail::prefetch(&keys[minimizer]); }
 };
 
@@ -72,6 +74,7 @@ struct RankSink {
   Span<u32> ranks;
   u32 first_row;  // the first row of this process's partition
 
+  static WW_INLINE bool needs_items() { return false; }
   static WW_INLINE bool needs_own_row(Entry /*entry*/) { return true; }
   template <class Fetch>
   static WW_INLINE u32 recall(u32 /*row*/, Fetch /*fetch*/) {

@@ -31,6 +31,7 @@ struct GatherSlab {
   Selection selection;
   const Position* below;    // the suffix just before the slab; null for the first slab
   const Position* highest;  // the slab's last suffix; null for the last slab
+  bool by_tails;            // whether the two ends may divide a long tie
   Span<Position> slab;
   FetchedContexts fetched;  // if not empty, `slab` gets indexes into it
   // The suffixes found; if they exceed the slab's size, the slab is invalid.
@@ -94,8 +95,8 @@ struct GatherSlab {
     for (at_an_end &= within; at_an_end != 0; at_an_end &= at_an_end - 1) {
       const u64 position = first + lowest_bit(at_an_end);
       const u32 head = order.text.head(position);
-      if ((below != nullptr && head == low && !order.is_below(*below, position)) ||
-          (highest != nullptr && head == high && order.is_below(*highest, position))) {
+      if ((below != nullptr && head == low && !order.is_below(*below, position, by_tails)) ||
+          (highest != nullptr && head == high && order.is_below(*highest, position, by_tails))) {
         within ^= at_an_end & (0 - at_an_end);
       }
     }

@@ -2,7 +2,6 @@
 // computed without the rank of any suffix but a minimizer.
 #pragma once
 
-#include <future>
 #include <limits>
 
 #include "segsort/segmented_sorter.hpp"
@@ -13,33 +12,40 @@ namespace warpwheel::detail {
 
 /// The first contexts of a slab's suffixes, copied while a spilled text streams by, so that sorting
 /// makes no scattered reads over the bus. The slab's items are then indexes into these arrays.
-struct FetchedContexts {
+class FetchedContexts {
+ public:
   static constexpr size_t row_bytes = 2 * sizeof(Quad) + sizeof(u64);
-  Span<Quad> contexts;
   Span<u64> positions;
+
+  FetchedContexts() = default;
+  FetchedContexts(size_t rows, Arena& arena)
+      : positions(arena.take<u64>(rows)), quads_(arena.take<Quad>(2 * rows + 2)) {}
 
   WW_INLINE bool empty() const { return positions.empty(); }
 
   WW_INLINE void store(size_t i, u64 position, const Key<4>& context) const {
+    const auto half = [&](u32 k) { return static_cast<u32>(context[k / 2] >> (32 - k % 2 * 32)); };
+    Array<Quad, 2> record;
+    WW_UNROLL
+    for (u32 k = 0; k < 8; ++k)
+      record[k / 4][k % 4] = funnel_left(half((k + 7) % 8), half(k), 32 - PackedText::history_bits);
     positions[i] = position;
-    const auto halves = bit_cast<Array<Quad, 2>>(context);
-    contexts[2 * i] = halves[0];
-    contexts[2 * i + 1] = halves[1];
+    quads_[2 * i + 1] = record[0];
+    quads_[2 * i + 2] = record[1];
   }
 
-  /// The 64 bits of a context after its first `skipped`, which is below 192.
-  WW_INLINE u64 word_after(size_t i, u32 skipped) const {
-    const Quad* halves = &contexts[2 * i];
-    const auto word = [&](u32 w) {
-      return u64{halves[w / 2][w % 2 * 2 + 1]} << 32 | halves[w / 2][w % 2 * 2];
-    };
-    return bits_after(Key<2>{word(skipped / 64), word(skipped / 64 + 1)}, skipped % 64);
+  /// The contexts as a text that has one at each position, after its history.
+  PackedText as_text() const {
+    PackedText text{};
+    text.words = {reinterpret_cast<const u32*>(quads_.data()), 4 * quads_.size()};
+    text.length = positions.size();
+    text.bits = PackedText::history_bits + PackedText::context_bits;
+    text.first_bit += PackedText::history_bits;
+    return text;
   }
 
-  WW_INLINE Key<4> load(size_t i) const {
-    const Array<Quad, 2> halves{load_quad(&contexts[2 * i]), load_quad(&contexts[2 * i + 1])};
-    return bit_cast<Key<4>>(halves);
-  }
+ private:
+  Span<Quad> quads_;  // two for each context, and one of padding at each end
 };
 
 /// The context that starts `offset` symbols into a suffix. Its payload is the suffix's history.
@@ -52,7 +58,6 @@ struct ContextKeys {
   PackedText text;
   u32 offset;
   HistoryRule rule;
-  FetchedContexts fetched = {};
   // A context past the text's end stands for the end. These two let a GPU find it in 32 bits.
   u64 offset_bit = text.bit_of(min_of<u64>(offset, text.length));
   Position last = static_cast<Position>(min_of<u64>(text.length - min_of<u64>(offset, text.length),
@@ -62,19 +67,17 @@ struct ContextKeys {
     return u64{min_of(position, last)} * text.bits + offset_bit;
   }
   WW_INLINE Key<words> operator()(Position position) const {
-    Key<words> key =
-        fetched.empty() ? text.context_at_bit(first_bit(position)) : fetched.load(position);
+    Key<words> key = text.context_at_bit(first_bit(position));
     key[3] = (key[3] & ~payload_mask) | (offset == 0 ? history_of(key) : rule.at(text, position));
     return key;
   }
-  WW_INLINE u64 short_key(Position position, u32 skipped) const {
-    if (!fetched.empty()) return fetched.word_after(position, skipped);
+  WW_INLINE auto short_key(Position position, u32 skipped) const {
     return text.scattered_word(first_bit(position) + skipped);
   }
   WW_INLINE void prefetch(u64 position) const { text.prefetch_context(position + offset); }
-  WW_INLINE u32 payload(u64 position) const {
-    return fetched.empty() ? rule.at(text, position) : history_of(fetched.load(position));
-  }
+  WW_INLINE auto payload_source(u64 position) const { return rule.window_at(text, position); }
+  WW_INLINE u32 payload_from(u64 source) const { return rule.of(source); }
+  WW_INLINE u32 payload(u64 position) const { return rule.at(text, position); }
   static WW_INLINE u32 payload(u64 /*position*/, u64 last_word) { return last_word & payload_mask; }
 
   WW_INLINE u32 history_of(const Key<words>& context) const {
@@ -95,7 +98,7 @@ struct TailKeys {
   bool wants_payload;
 
   WW_INLINE Key<words> operator()(u64 position) const { return minimizers.tail(text, position); }
-  WW_INLINE u64 short_key(u64 position, u32 /*skipped*/) const { return (*this)(position)[0]; }
+  WW_INLINE ReadyWord short_key(u64 position, u32 /*skipped*/) const { return {(*this)(position)[0]}; }
   WW_INLINE void prefetch(u64 position) const {
     detail::prefetch(&minimizers.directory[position / 32]);
     if (wants_payload) text.prefetch_context(position);
@@ -124,6 +127,8 @@ struct RowSink {
   WW_INLINE u64 position(Entry entry) const {
     return positions == nullptr ? entry.item : positions[entry.item];
   }
+
+  WW_INLINE bool needs_items() const { return exact || exact_after != ~0U; }
 
   WW_INLINE bool needs_own_row(Entry entry) const {
     if (exact) return true;
@@ -159,24 +164,30 @@ struct SuffixOrder {
     return key;
   }
 
-  WW_INLINE bool is_below(u64 a, u64 b) const {
+  /// Without `by_tails`, no ranks are needed, and suffixes with the same contexts are equal.
+  WW_INLINE bool is_below(u64 a, u64 b, bool by_tails = true) const {
     for (u32 c = 0; c < minimizers.contexts; ++c) {
       const Key<4> key_a = context(a, c);
       const Key<4> key_b = context(b, c);
       if (!key_equal(key_a, key_b)) return key_less(key_a, key_b);
     }
-    return key_less(minimizers.tail(text, a), minimizers.tail(text, b));
+    return by_tails && key_less(minimizers.tail(text, a), minimizers.tail(text, b));
   }
 
-  /// Finishes the groups of positions that `sorter` has started on. If the minimizers are still
-  /// being ranked, `ranking` ends with that.
+  /// Finishes the groups of positions that `sorter` has started on.
   template <class Backend>
-  void sort(SegmentedSorter<Backend, Position>& sorter, const RowSink& sink,
-            const FetchedContexts& fetched = {}, std::future<void> ranking = {}) const {
+  void sort(SegmentedSorter<Backend, Position>& sorter, const RowSink& sink) const {
+    sort_by_contexts(sorter, sink);
+    sort_by_tails(sorter, sink);
+  }
+
+  template <class Backend>
+  void sort_by_contexts(SegmentedSorter<Backend, Position>& sorter, const RowSink& sink,
+                        const FetchedContexts& fetched = {}) const {
     const HistoryRule rule(text.bits, !sink.tokens.empty());
     RowSink first_sink = sink;
     if (!fetched.empty()) first_sink.positions = fetched.positions.data();
-    sorter.refine(ContextKeys<Position>{text, 0, rule, fetched}, first_sink);
+    sorter.refine(ContextKeys<Position>{fetched.empty() ? text : fetched.as_text(), 0, rule}, first_sink);
     if (!fetched.empty()) {
       const Span<Position> items = sorter.items();
       sorter.backend().for_each(items.size(), [=] WW_HD(size_t i) {
@@ -186,7 +197,11 @@ struct SuffixOrder {
     for (u32 c = 1; c < minimizers.contexts; ++c) {
       sorter.refine(ContextKeys<Position>{text, c * text.context_symbols(), rule}, sink);
     }
-    if (ranking.valid()) ranking.get();
+  }
+
+  template <class Backend>
+  void sort_by_tails(SegmentedSorter<Backend, Position>& sorter, const RowSink& sink) const {
+    const HistoryRule rule(text.bits, !sink.tokens.empty());
     const bool wants_payload = !sink.preceding.empty() || !sink.tokens.empty();
     sorter.refine(TailKeys<Position>{text, minimizers, rule, wants_payload}, sink);
   }

@@ -9,19 +9,19 @@
 
 #include "backend/monitor.hpp"
 #include "suffix/choose_minimizers.hpp"
+#include "suffix/pending_ranks.hpp"
 #include "suffix/rank_minimizers.hpp"
 #include "suffix/slabs.hpp"
 
 namespace warpwheel::detail {
 
 /// Finishes the choice of the minimizers, and ranks them. They stay in `arena`. See rank_minimizers
-/// for `blocks`. If `ranking` is given, it may be set to a ranking that runs beside later work and
-/// keeps its memory.
+/// for `blocks`. If `pending` is given, the ranking may be left to it.
 template <class Position, class Backend>
 SuffixOrder<Position> finish_order(Backend& backend, const PackedText& text,
                                    MinimizerChooser<Backend>& chooser, const Framing& blocks,
                                    const Tuning& tuning, Monitor& monitor, Arena& arena, Team& team,
-                                   std::future<void>* ranking = nullptr) {
+                                   PendingRanks* pending = nullptr) {
   monitor.stage("choose anchors");
   const auto minimizers = chooser.template finish<Position>(arena);
   monitor.stage("rank anchors");
@@ -29,14 +29,15 @@ SuffixOrder<Position> finish_order(Backend& backend, const PackedText& text,
   const auto rank = [=, &team](Backend& own, Arena scratch) {
     rank_minimizers(own, text, minimizers, blocks, tuning, scratch, team);
   };
-  // A short text's ranking is many small launches, which leave most of a GPU idle.
   const size_t bytes = bytes_to_rank<Backend>(minimizers.list.size(), tuning) + Arena::alignment;
-  if (Backend::is_gpu && ranking != nullptr && text.length <= tuning.async_ranking &&
-      5 * bytes + least_slab_bytes(text.length) <= arena.bytes_left()) {
-    const Arena scratch(arena.take<u8>(bytes + Arena::alignment));
-    *ranking = backend.run_concurrently([=](Backend& own) { rank(own, scratch); });
-  } else {
+  if (pending == nullptr || 5 * bytes + least_slab_bytes(text.length) > arena.bytes_left()) {
     rank(backend, arena);
+  } else if (Backend::is_gpu && text.length <= tuning.async_ranking) {
+    // A short text's ranking is many small launches, which leave most of a GPU idle.
+    const Arena scratch(arena.take<u8>(bytes + Arena::alignment));
+    *pending = PendingRanks(backend.run_concurrently([=](Backend& own) { rank(own, scratch); }));
+  } else {
+    *pending = {[=, &backend](Arena scratch) { rank(backend, scratch); }, bytes};
   }
   monitor.progress(0.2);
   return {text, minimizers};
@@ -52,7 +53,7 @@ SuffixOrder<Position> prepare_order(Backend& backend, const PackedText& text, co
   return finish_order<Position>(backend, text, chooser, blocks, tuning, monitor, arena, team);
 }
 
-/// A finished range of rows. Its positions are valid only if the sink is exact.
+/// A finished range of rows. Its positions are valid only if the sink needs its items.
 template <class Position>
 struct Slab {
   u64 first_row;
@@ -60,6 +61,14 @@ struct Slab {
   /// The suffix in the row before, set only in the first slab of an MPI rank other than the root.
   const Position* before;
 };
+
+template <class Backend, class Position>
+void draw_samples(Backend& backend, const Selection& selection, Span<Position> samples) {
+  backend.for_each(samples.size(), [=] WW_HD(size_t k) {
+    const auto size = static_cast<u32>(samples.size());
+    samples[k] = selection.begin + sample_index(static_cast<u32>(k), size, selection.count, 0);
+  });
+}
 
 template <class Backend, class Position>
 class SlabSorter {
@@ -90,28 +99,42 @@ class SlabSorter {
 
   /// The sorter takes all of `arena`.
   SlabSorter(Backend& backend, const SuffixOrder<Position>& order, Selection selection,
-             u32 slab_rows, const Tuning& tuning, Arena arena)
+             u32 slab_rows, const Tuning& tuning, Arena arena, PendingRanks ranks = {})
       : backend_(backend),
+        memory_(arena),
         order_(order),
         selection_(selection),
         positions_(arena.take<Position>(slab_rows)),
         samples_(arena.take<Position>(samples_for(selection, slab_rows))),
         count_(arena.take<u64>(1)),
         fetched_(take_fetched(order.text, slab_rows, tuning, arena)),
-        sorter_(backend, slab_rows, tuning, arena) {}
+        sorter_(backend, slab_rows, tuning, arena),
+        ranks_(std::move(ranks)) {
+    if (ranks_.can_wait_for(scratch())) return;
+    ranks_.complete(memory_);
+    sorter_.clear();
+  }
 
   /// Memory that is free while a slab is consumed: at least four bytes a row.
   Arena scratch() const { return sorter_.scratch(); }
 
   /// Sorts each slab of this process's range into sink_for(the slab's first row), then calls
-  /// consume(slab). Slabs come in order. See finish_order for `ranking`.
+  /// consume(slab). Slabs come in order.
   template <class SinkFor, class Consume>
-  void run(Monitor& monitor, SinkFor sink_for, Consume consume, Team& team = Team::alone(),
-           std::future<void> ranking = {}) {
+  void run(Monitor& monitor, SinkFor sink_for, Consume consume, Team& team = Team::alone()) {
+    sort_slabs(monitor, sink_for, consume, team);
+    ranks_.join();
+  }
+
+ private:
+  template <class SinkFor, class Consume>
+  void sort_slabs(Monitor& monitor, SinkFor sink_for, Consume consume, Team& team) {
     const Position* before = nullptr;
     const auto sort = [&](u64 first_row, Span<Position> slab, const FetchedContexts& fetched) {
       sorter_.start(slab);
-      order_.sort(sorter_, sink_for(first_row), fetched, std::move(ranking));
+      const RowSink sink = sink_for(first_row);
+      order_.sort_by_contexts(sorter_, sink, fetched);
+      sort_long_ties(sink);
       consume(Slab<Position>{first_row, slab, std::exchange(before, nullptr)});
     };
     monitor.stage("sort");
@@ -122,14 +145,13 @@ class SlabSorter {
     }
     fill(backend_, count_, u64{0});
     if (samples_.empty()) return sort(0, positions_.subspan(0, gather(0, 0, positions_)), fetched_);
-    if (ranking.valid()) ranking.get();
-    sort_samples();
-    const Range own = choose_range(team);
-    if (own.first_row != 0 && own.first_row != own.end_row) before = &samples_[own.first];
     // A slab's size strays from what its samples suggest by 1 / sqrt(their number).
     const double at_capacity =
         static_cast<double>(positions_.size()) * samples_.size() / selection_.count;
     const size_t usual_step = max_of<size_t>(1, at_capacity - 3 * std::sqrt(at_capacity));
+    sort_samples(usual_step / 3);
+    const Range own = choose_range(team);
+    if (own.first_row != 0 && own.first_row != own.end_row) before = &samples_[own.first];
     size_t step = usual_step;
     for (u64 first_row = own.first_row, first = own.first; first_row < own.end_row;) {
       monitor.progress(0.2 + 0.8 * (first_row - own.first_row) / (own.end_row - own.first_row));
@@ -145,19 +167,26 @@ class SlabSorter {
     }
   }
 
-  void sort_samples() {
-    const Span<Position> samples = samples_;
-    const Selection selection = selection_;
-
-    backend_.for_each(samples.size(), [=] WW_HD(size_t k) {
-      const auto size = static_cast<u32>(samples.size());
-      samples[k] = selection.begin + sample_index(static_cast<u32>(k), size, selection.count, 0);
-    });
-    sorter_.start(samples);
-    order_.sort(sorter_, RowSink{true});
+  void sort_long_ties(const RowSink& sink) {
+    if (sorter_.done()) return;
+    ranks_.complete(scratch());
+    order_.sort_by_tails(sorter_, sink);
   }
 
- private:
+  /// While the ranks are pending, slabs keep long ties whole if none has over `most_tied` samples.
+  void sort_samples(size_t most_tied) {
+    draw_samples(backend_, selection_, samples_);
+    sorter_.start(samples_);
+    order_.sort_by_contexts(sorter_, RowSink{true});
+    ends_by_tails_ = !ranks_.is_pending() || sorter_.largest_group() >= most_tied;
+    if (ends_by_tails_) {
+      ranks_.complete(scratch());
+      order_.sort_by_tails(sorter_, RowSink{true});
+    } else if (!sorter_.done()) {
+      sorter_.clear();
+    }
+  }
+
   /// One process's range of samples, as gather() takes them, and its range of rows.
   struct Range {
     u64 first;
@@ -187,12 +216,12 @@ class SlabSorter {
 
   static FetchedContexts take_fetched(const PackedText& text, size_t rows, const Tuning& tuning,
                                       Arena& arena) {
-    const size_t needed = rows * FetchedContexts::row_bytes + 2 * Arena::alignment +
+    const size_t needed = rows * FetchedContexts::row_bytes + 3 * Arena::alignment +
                           SegmentedSorter<Backend, Position>::bytes_needed(rows, tuning);
     if (!text.is_spilled || needed > arena.bytes_left() ||
         rows - 1 > std::numeric_limits<Position>::max())
       return {};
-    return {arena.take<Quad>(2 * rows), arena.take<u64>(rows)};
+    return {rows, arena};
   }
 
   /// Gathers the suffixes after sample `first` up to sample `end` into `slab`, if they fit. Returns
@@ -200,11 +229,12 @@ class SlabSorter {
   u64 gather(size_t first, size_t end, Span<Position> slab) {
     backend_.launch(GatherSlab<Position>{
         order_, selection_, first == 0 ? nullptr : &samples_[first],
-        end == samples_.size() ? nullptr : &samples_[end], slab, fetched_, count_.data()});
+        end == samples_.size() ? nullptr : &samples_[end], ends_by_tails_, slab, fetched_, count_.data()});
     return backend_.read_and_clear(count_.data());
   }
 
   Backend& backend_;
+  Arena memory_;
   SuffixOrder<Position> order_;
   Selection selection_;
   Span<Position> positions_;
@@ -212,6 +242,8 @@ class SlabSorter {
   Span<u64> count_;
   FetchedContexts fetched_;
   SegmentedSorter<Backend, Position> sorter_;
+  PendingRanks ranks_;
+  bool ends_by_tails_ = true;
 };
 
 }  // namespace warpwheel::detail

@@ -6,6 +6,30 @@
 
 namespace warpwheel::detail {
 
+/// A word that needs no more work.
+struct ReadyWord {
+  u64 word;
+  WW_INLINE u64 get() const { return word; }
+};
+
+/// The loads that hold a word at any bit. A GPU's thread waits for them only in get(), so it can
+/// have several words under way.
+struct PendingWord {
+  Quad quad;
+  Array<u32, 2> more;
+  u32 shift;
+
+  WW_INLINE u64 get() const {
+    const bool far = (shift & 64) != 0;
+    const bool odd = (shift & 32) != 0;
+    const Array<u32, 4> near{far ? quad[2] : quad[0], far ? quad[3] : quad[1],
+                             far ? more[0] : quad[2], far ? more[1] : quad[3]};
+    const u32 middle = odd ? near[2] : near[1];
+    return u64{funnel_left(odd ? near[1] : near[0], middle, shift)} << 32 |
+           funnel_left(middle, odd ? near[3] : near[2], shift);
+  }
+};
+
 struct PackedText {
   static constexpr u32 front_words = 4;
   static constexpr u32 back_words = 16;
@@ -20,6 +44,7 @@ struct PackedText {
   u32 bits;  // the bits of a code, up to 32
   u32 max_code;
   bool is_spilled;
+  u32 first_bit = front_words * 32;
 
   static size_t words_needed(size_t length, u32 bits) {
     return front_words + ceil_div<size_t>(length, 32) * bits + back_words;
@@ -27,7 +52,7 @@ struct PackedText {
 
   WW_INLINE u32 context_symbols() const { return context_bits / bits; }
   WW_INLINE u32 code_mask() const { return ~0U >> (32 - bits); }
-  WW_INLINE u64 bit_of(u64 position) const { return position * bits + u64{front_words} * 32; }
+  WW_INLINE u64 bit_of(u64 position) const { return position * bits + first_bit; }
 
   // A GPU and a CPU load the same bits in different ways. `as_gpu` lets a test run either way.
   template <bool as_gpu = is_device_code>
@@ -44,22 +69,14 @@ struct PackedText {
   /// Works like word_at_bit where neighbouring threads read far apart, but only the first `Count`
   /// bits are right. A GPU pays for each load of each thread, so most threads make only one.
   template <u32 Count = 64, bool as_gpu = is_device_code>
-  WW_INLINE u64 scattered_word(u64 bit) const {
+  WW_INLINE auto scattered_word(u64 bit) const {
     if constexpr (as_gpu) {
       const u32* first = words.subspan(bit / 128 * 4, 6).data();
-      const auto shift = static_cast<u32>(bit);
-      const Quad quad = load_quad(first);
-      Array<u32, 2> more{};
-      if (shift % 128 > 128 - Count) more = load_pair(first + 4);
-      const bool far = (shift & 64) != 0;
-      const bool odd = (shift & 32) != 0;
-      const Array<u32, 4> near{far ? quad[2] : quad[0], far ? quad[3] : quad[1],
-                               far ? more[0] : quad[2], far ? more[1] : quad[3]};
-      const u32 middle = odd ? near[2] : near[1];
-      return u64{funnel_left(odd ? near[1] : near[0], middle, shift)} << 32 |
-             funnel_left(middle, odd ? near[3] : near[2], shift);
+      PendingWord word{load_quad(first), {}, static_cast<u32>(bit)};
+      if (word.shift % 128 > 128 - Count) word.more = load_pair(first + 4);
+      return word;
     } else {
-      return word_at_bit<false>(bit);
+      return ReadyWord{word_at_bit<false>(bit)};
     }
   }
 

@@ -128,7 +128,8 @@ struct PlaceSymbols {
       quads[q] = load_bytes(tiled.text, tile.first - skipped + size_t{q} * 16);
     });
     const u8* symbols = reinterpret_cast<const u8*>(quads) + skipped;
-    multisplit.sort(block, symbols, tile.size, 0, byte_values, [&](u32 symbol) {
+    multisplit.count(block, symbols, tile.size);
+    multisplit.assign(block, 0, byte_values, [&](u32 symbol) {
       const size_t slot = tile.slot(symbol);
       return offsets[slot] - (section_tiles == 0 ? 0 : offsets[slot - earlier_tiles]);
     });

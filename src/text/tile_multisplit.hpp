@@ -25,12 +25,22 @@ class TileMultisplit {
     block.for_each(warps_ << bits, [&](u32 i) { cursors_[i] = 0; });
   }
 
-  /// Sorts `symbols`. Only the symbols in [lowest, end) get places, from first_place(symbol) on.
-  template <class Block, class FirstPlace>
-  WW_KERNEL void sort(Block& block, const u8* symbols, u32 size, u32 lowest, u32 end,
-                      FirstPlace first_place) const {
+  template <class Block>
+  WW_KERNEL void count(Block& block, const u8* symbols, u32 size) const {
     block.warp_multisplit(size, 1U << part_bits_, bits_, symbols, cursors_,
                           [&](u32 i, u32 ticket) { tickets_[i] = static_cast<u16>(ticket); });
+  }
+
+  /// Valid between count and assign.
+  WW_INLINE u32 count_of(u32 symbol) const {
+    u32 total = 0;
+    for (u32 at = symbol; at < warps_ << bits_; at += 1U << bits_) total += cursors_[at];
+    return total;
+  }
+
+  /// Gives places to the symbols in [lowest, end), from first_place(symbol) on.
+  template <class Block, class FirstPlace>
+  WW_KERNEL void assign(Block& block, u32 lowest, u32 end, FirstPlace first_place) const {
     block.for_each(end - lowest, [&](u32 k) {
       u32 cursor = first_place(lowest + k);
       for (u32 at = lowest + k; at < warps_ << bits_; at += 1U << bits_) {

@@ -1,7 +1,7 @@
 // The Block that a kernel sees on the GPU. serial_block.hpp says what each step does.
 #pragma once
 
-#include "backend/portable.hpp"
+#include "backend/strip.hpp"
 
 namespace warpwheel::detail {
 
@@ -40,19 +40,20 @@ class CudaBlock {
     __syncthreads();
   }
 
+  template <u32 Width, class Body>
+  WW_KERNEL void for_strips(u32 count, Body body) {
+    WW_NO_UNROLL
+    for (u32 first = threadIdx.x; first < count; first += Width * blockDim.x)
+      body(Strip<Width>{first, blockDim.x, count});
+    __syncthreads();
+  }
+
   template <u32 Ahead, class Fetch, class Body>
   WW_KERNEL void for_each_fetched(u32 count, Fetch fetch, Body body) {
-    WW_NO_UNROLL
-    for (u32 first = threadIdx.x; first < count; first += Ahead * blockDim.x) {
-      Array<decltype(fetch(0)), Ahead> values;
-      WW_UNROLL
-      for (u32 k = 0; k < Ahead; ++k) values[k] = fetch(min_of(first + k * blockDim.x, count - 1));
-      WW_UNROLL
-      for (u32 k = 0; k < Ahead; ++k) {
-        if (first + k * blockDim.x < count) body(first + k * blockDim.x, values[k]);
-      }
-    }
-    __syncthreads();
+    for_strips<Ahead>(count, [&](const auto& strip) {
+      const auto values = strip.map([&](u32 k) { return fetch(strip[k]); });
+      strip.for_each([&](u32 k, u32 i) { body(i, values[k]); });
+    });
   }
 
   template <class Body>
