@@ -89,6 +89,7 @@ add_library(warpwheel STATIC
   src/host/resources.cpp
   src/host/thread_pool.cpp
   src/host/version.cpp
+  src/host/worker_thread.cpp
   src/induce/code_sources.cpp
   src/induce/suffix_rows.cpp
   src/io/deflate/block_codes.cpp

@@ -160,6 +160,11 @@ class CpuBackend {
     }
   }
   void await_uploads() { complete(late_uploads_); }
+  /// Does await_uploads and then upload_async, with no pause between the transfers.
+  void upload_next(void* target, const void* source, size_t bytes) {
+    await_uploads();
+    upload_async(target, source, bytes);
+  }
 
   /// Returns the buffer for data that goes to or from other processes. Its size is the same on
   /// every back end.

@@ -52,13 +52,12 @@ void count_segments(Backend& backend, Span<const u8> source, Span<u8> copy,
   const size_t n = source.size();
   const size_t segment = size_t{1} << segments.bits;
   const auto upload = [&](size_t first) {
-    if (copy.empty() || first >= n) return;
-    backend.upload_async(&copy[first % copy.size()], &source[first], min_of(segment, n - first));
+    if (copy.empty() || first >= n) return backend.await_uploads();
+    backend.upload_next(&copy[first % copy.size()], &source[first], min_of(segment, n - first));
   };
   upload(0);
   for (size_t first = 0; first < n; first += segment) {
     if (copy.size() < n) backend.finish();
-    backend.await_uploads();
     upload(first + segment);
     Arena scratch = arena;
     const size_t size = min_of(segment, n - first);
@@ -68,7 +67,7 @@ void count_segments(Backend& backend, Span<const u8> source, Span<u8> copy,
     const Span<const u32> offsets = find_tile_offsets(backend, tiled, totals, scratch);
     use(first, tiled, offsets, scratch);
   }
-  sum_segments(backend, segments);
+  backend.launch(SumSegments{segments});
 }
 
 /// Walks the cycle and writes the text, which overwrites the LF table on its way to the host.
@@ -120,9 +119,14 @@ bool invert_by_table(Backend& backend, const InverseRequest& request, const Segm
   return walk_and_join(backend, request, steps, walk_bits, tuning, monitor, for_walks);
 }
 
+/// FindPairPlaces counts through a section, so a short transform has short ones.
+inline u32 section_bits(u64 length, u32 segment_bits) {
+  return min_of(segment_bits, length < 1U << 24 ? 14 : SectionRanks::max_bits);
+}
+
 inline size_t bytes_to_invert_by_pairs(u64 length, u32 walk_bits, u32 segment_bits) {
   const size_t for_ranks = 3 * length +
-                           (length >> min_of(segment_bits, SectionRanks::max_bits) << 10) +
+                           (length >> section_bits(length, segment_bits) << 10) +
                            bytes_to_build_table(length, segment_bits);
   return 4 * length + PairSteps::bytes_beside_table(length, walk_bits) + 4096 +
          max_of(for_ranks, bytes_to_walk(length, walk_bits));
@@ -137,7 +141,7 @@ bool invert_by_pairs(Backend& backend, const InverseRequest& request, const Segm
   // The transform and its ranks lie where the walks will write.
   Arena scratch = arena;
   const Span<u8> copy = scratch.take<u8>(can_load(backend, request.transform.data()) ? 0 : n);
-  const u32 bits = min_of(segments.bits, SectionRanks::max_bits);
+  const u32 bits = section_bits(n, segments.bits);
   const SectionRanks lf{copy.empty() ? request.transform : Span<const u8>(copy),
                         scratch.take<u16>(n),
                         scratch.take<u32>(ceil_div(n, size_t{1} << bits) * byte_values), bits};
@@ -243,6 +247,7 @@ template <class Backend>
 bool run_inverse(Backend& backend, InverseRequest request, const Tuning& tuning, Monitor& monitor,
                  Arena arena) {
   monitor.stage("count");
+  dev_walkers = tuning.walkers;
   request.exits =
       to_device(backend, request.exits, 7 * request.transform.size() + (1U << 20), arena);
   const bool valid = invert_within(backend, request, tuning, monitor, arena);

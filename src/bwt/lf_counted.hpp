@@ -72,7 +72,7 @@ CountedSteps count_transform(Backend& backend, const Closure& closure, Span<cons
                              const SegmentPlaces& segments, size_t bytes, Arena& arena) {
   backend.launch(
       CountSymbols<StoreCounts>{TiledText(transform), {{}, segments.counts, segments.bits}});
-  sum_segments(backend, segments);
+  backend.launch(SumSegments{segments});
   const Span<u8> code_of_byte = arena.take<u8>(byte_values);
   const u32 codes = find_codes(backend, segments, code_of_byte);
   const auto sections_of = [&](u32 bits) { return ceil_div(transform.size(), size_t{1} << bits); };

@@ -74,14 +74,20 @@ struct PairSteps {
 
   static WW_INLINE u64 begin(u64 index) { return index; }
   WW_INLINE Step finish(u64 index) const {
+#if defined(WW_NA) && defined(__CUDA_ARCH__)
+    u32 entry;
+    asm("ld.global.nc.L1::no_allocate.u32 %0, [%1];" : "=r"(entry) : "l"(&lf_table[index]));
+#else
     const u32 entry = lf_table[index];
-    if (entry >= lf_table.size()) {
-      const auto start = static_cast<u32>(entry - lf_table.size());
-      return {starts.at(start), closing_symbols[start], 1};
-    }
+#endif
+    if (entry < lf_table.size()) return {closure.narrow_index_at(entry), entry, 2};
+    return {starts.at(static_cast<u32>(entry - lf_table.size())), entry, 1};
+  }
+  /// The symbols that a step has passed, the first in the low byte.
+  WW_INLINE u32 symbols_of(u32 entry) const {
+    if (entry >= lf_table.size()) return closing_symbols[entry - lf_table.size()];
     const u32 cell = entry >> cell_bits;
-    return {closure.narrow_index_at(entry),
-            find_pair(entry, pair_of_cell[cell], pair_of_cell[cell + 1]), 2};
+    return find_pair(entry, pair_of_cell[cell], pair_of_cell[cell + 1]);
   }
   WW_INLINE void prefetch(u64 index) const { detail::prefetch(&lf_table[index]); }
 };

@@ -12,7 +12,7 @@ namespace warpwheel::detail {
 
 struct Step {
   u64 next;
-  u32 symbols;  // a byte each, the first in the lowest
+  u32 symbols;  // one byte, or what symbols_of takes if a step can pass two
   u32 count = 1;
 };
 
@@ -112,22 +112,31 @@ struct SegmentPlaces {
   }
 };
 
-template <class Backend>
-void sum_segments(Backend& backend, const SegmentPlaces& table) {
-  backend.for_each(byte_values, [=] WW_HD(size_t symbol) {
-    u64 total = 0;
-    for (size_t i = symbol; i < table.counts.size(); i += byte_values) total += table.counts[i];
-    table.totals[symbol] = total;
-  });
-  backend.for_each(byte_values, [=] WW_HD(size_t symbol) {
-    u64 place = 0;
-    for (size_t below = 0; below < symbol; ++below) place += table.totals[below];
-    for (size_t i = symbol; i < table.counts.size(); i += byte_values) {
-      table.places[i] = place;
-      place += table.counts[i];
-    }
-  });
-}
+/// Turns the segments' counts into their places.
+struct SumSegments {
+  static constexpr u32 max_threads = byte_values;
+  SegmentPlaces table;
+
+  static Grid grid() { return {1, max_threads, shared_size<u64>(byte_values)}; }
+
+  template <class Block>
+  WW_KERNEL void operator()(Block& block) const {
+    u64* totals = block.template shared<u64>(byte_values);
+    block.for_each(byte_values, [&](u32 symbol) {
+      u64 total = 0;
+      for (size_t i = symbol; i < table.counts.size(); i += byte_values) total += table.counts[i];
+      table.totals[symbol] = totals[symbol] = total;
+    });
+    block.for_each(byte_values, [&](u32 symbol) {
+      u64 place = 0;
+      for (u32 below = 0; below < symbol; ++below) place += totals[below];
+      for (size_t i = symbol; i < table.counts.size(); i += byte_values) {
+        table.places[i] = place;
+        place += table.counts[i];
+      }
+    });
+  }
+};
 
 /// LF steps at one scattered read each. A table entry is four bytes: the symbol, and its FM rank
 /// within its segment.

@@ -87,9 +87,28 @@ struct WalkCycle {
     return walk.active;
   }
 
+  /// What the steps of a burst have passed. Pairs of symbols are looked up afterwards, so that no
+  /// step waits for that.
+  static constexpr u32 per_word = Steps::symbols_per_step == 1 ? 4 : 2;
+  using Passed = Array<u32, burst / per_word>;
+
+  WW_INLINE Array<Quad, 2> symbols_of(const Passed& passed) const {
+    Array<Quad, 2> symbols;
+    WW_UNROLL
+    for (u32 k = 0; k < burst / 4; ++k) {
+      if constexpr (Steps::symbols_per_step == 1) {
+        symbols[k / 4][k % 4] = passed[k];
+      } else {
+        symbols[k / 4][k % 4] =
+            steps.symbols_of(passed[2 * k]) | steps.symbols_of(passed[2 * k + 1]) << 16;
+      }
+    }
+    return symbols;
+  }
+
   WW_INLINE void advance(Array<Walk, Walks>& walks) const {
     const Array<Walk, Walks> before = walks;
-    Array<Array<Quad, burst / 16>, Walks> symbols{};
+    Array<Passed, Walks> passed{};
     Array<decltype(steps.begin(0)), Walks> begun{};
     const auto step_all = [&](u32 i) {
       for (u32 w = 0; w < Walks; ++w) {
@@ -103,7 +122,7 @@ struct WalkCycle {
         if (Walks > 1) steps.prefetch(walk.index);
         walk.active = !starts.contains(walk.index);
         walk.length += step.count;
-        if (Stores) symbols[w][i / 16][i / 4 % 4] |= step.symbols << (i % 4 * 8);
+        if (Stores) passed[w][i / per_word] |= step.symbols << (i % per_word * 8);
       }
     };
     if constexpr (Stores) {
@@ -118,8 +137,9 @@ struct WalkCycle {
       Walk& walk = walks[w];
       if (Stores) {
         const size_t quad = ((size_t{walk.sublist} << starts.bits) + before[w].length) / 16;
-        slots[quad] = symbols[w][0];
-        slots[quad + 1] = symbols[w][1];
+        const auto symbols = symbols_of(passed[w]);
+        slots[quad] = symbols[0];
+        slots[quad + 1] = symbols[1];
       }
       if (!walk.active) {
         sublists[walk.sublist] = {starts.number_of(walk.index), walk.length};

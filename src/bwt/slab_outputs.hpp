@@ -161,8 +161,8 @@ class TransformWriter {
         whole[row] = rows[plain_source_row(row, *zero_row)];
       }
     });
-    zero_row_ = backend_.read(zero_row);
     send(backend_, target_, 0, whole);
+    zero_row_ = backend_.read(zero_row);
   }
 
   u64 primary() const { return zero_row_ + 1; }

@@ -9,6 +9,7 @@
 #include "bwt/lf_walk.hpp"
 
 namespace warpwheel::detail {
+inline u32 dev_walkers = ~0U;
 
 /// Splitters are a sample of the sublists. Every sublist is placed relative to the splitter before
 /// it.
@@ -39,7 +40,8 @@ std::optional<SublistPlaces> place_sublists(Backend& backend, Span<const Sublist
                                             u32 start_count, u64 length, Arena& arena) {
   using Splitter = SublistPlaces::Splitter;
   constexpr u32 jumps = 8;
-  const SparseIndexes splitter_sublists{3};
+  // With few sublists, the longest walk between two splitters sets the time.
+  const SparseIndexes splitter_sublists{start_count < 1U << 20 ? 2U : 3U};
   const u32 splitter_count = splitter_sublists.count_below(start_count);
   const auto offsets = arena.take<SublistPlaces::Offset>(sublists.size());
   Span<Splitter> splitters = arena.take<Splitter>(splitter_count);
@@ -157,7 +159,7 @@ struct WalkedText {
 /// Longer walks make fewer sublists, but on a small input the longest walk sets the time.
 inline u32 default_walk_bits(u64 length) {
   if (length > u64{1} << 36) return highest_bit(static_cast<u32>(length >> 28));
-  return length <= 1U << 24 ? 5 : length < 1U << 27 ? 6 : 7;
+  return length <= 1U << 25 ? 5 : length < 1U << 27 ? 6 : 7;
 }
 
 inline size_t bytes_to_measure(u64 length, u32 walk_bits) {
@@ -180,7 +182,7 @@ std::optional<MeasuredCycle> walk_cycle(Backend& backend, const Steps& steps, u6
   const Span<WalkCounts> counts = arena.take<WalkCounts>(1);
   fill(backend, counts, WalkCounts{});
   backend.for_each(
-      min_of<size_t>(start_count, backend.resident_threads()),
+      min_of<size_t>(min_of(start_count, dev_walkers), backend.resident_threads()),
       WalkCycle<Steps, Backend::walks_per_thread, Stores>{
           steps, length, starts, start_count, all_sublists, slots, extra_starts, counts.data()},
       true);

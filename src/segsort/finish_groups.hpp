@@ -24,7 +24,13 @@ struct Round {
 template <class Keys, class Sink>
 struct SortTiles {
   static constexpr bool reads_scattered = true;
+#ifndef WW_R40
+  static constexpr u32 max_threads = 640;
+  static constexpr u32 min_blocks = Keys::words > 2 ? 2 : 0;
+#else
   static constexpr u32 max_threads = 512;
+  static constexpr u32 min_blocks = Keys::words > 2 ? 3 : 0;
+#endif
   static constexpr u32 rows_per_thread = 5;
   using Item = typename Keys::Item;
   Round<Keys, Sink> round;
@@ -36,7 +42,7 @@ struct SortTiles {
   Grid grid() const {
     size_t blocks = 0;
     for (u32 c = lowest; c <= highest; ++c) blocks += counts[c];
-    return {blocks, min_of(max_threads, 32 * ceil_div(capacity, 32 * rows_per_thread)),
+    return {blocks, min_of(max_threads, 32 * ceil_div(capacity, 32 * round.current.tuning.rpt)),
             TileSorter<Keys>::bytes(capacity)};
   }
 

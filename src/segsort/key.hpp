@@ -83,11 +83,6 @@ WW_INLINE u64 word_of(const ShortKey& short_key) {
   return short_key.get() >> (64 - word_bits);
 }
 
-template <class Keys>
-WW_INLINE u64 short_word(const Keys& keys, typename Keys::Item item, u32 skipped) {
-  return word_of(keys.short_key(item, skipped));
-}
-
 /// A search that counts in bytes saves a GPU one instruction at each level.
 WW_INLINE const u64& word_at(const u64* words, u32 byte_offset) {
   return *reinterpret_cast<const u64*>(reinterpret_cast<const u8*>(words) + byte_offset);

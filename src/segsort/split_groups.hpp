@@ -2,7 +2,8 @@
 //
 // Splitters are whole keys, so skew cannot unbalance the buckets. A key that is drawn twice gets
 // a bucket to itself, which is why every pass makes progress. A bucket is found by the short key
-// after the prefix that the group shares, and by the whole key only where that ties.
+// after the prefix that the group shares. The whole key is compared only with splitters that share
+// their short key; any other splitter stands for the least key that starts as it does.
 #pragma once
 
 #include "backend/deferred_rows.hpp"
@@ -23,6 +24,13 @@ struct BucketFacts {
 template <class Keys>
 WW_INLINE u32 skipped_bits(const LargeGroup& group) {
   return min_of(group.common_bits, Keys::max_skipped);
+}
+
+/// The word by which a split classifies an item. It is odd, so that a splitter's word can be
+/// lowered by one to lie below its equals and above all lesser words.
+template <class ShortKey>
+WW_INLINE u64 split_word(const ShortKey& short_key) {
+  return word_of(short_key) | 1;
 }
 
 /// The state that the kernels of one pass share.
@@ -106,7 +114,7 @@ struct ChooseSplitters {
   WW_INLINE void describe(const LargeGroup& group, const Item* chosen, u32 rank,
                           bool is_last) const {
     const auto short_key = [&](u32 at) {
-      return short_word(keys, chosen[at], skipped_bits<Keys>(group));
+      return split_word(keys.short_key(chosen[at], skipped_bits<Keys>(group)));
     };
     const u64 own = short_key(rank);
     Key<words> key = bare_key(keys, chosen[rank]);
@@ -119,7 +127,8 @@ struct ChooseSplitters {
     }
     const u32 bucket = group.first_bucket + rank;
     split.cursors[bucket] = 0;
-    split.short_splitters[bucket] = own;
+    const bool is_shared = first_alike != rank || (!is_last && short_key(rank + 1) == own);
+    split.short_splitters[bucket] = is_shared ? own : own - 1;
     split.facts[bucket] = {static_cast<u16>(common == words * 64 ? BucketFacts::one_key : common),
                            static_cast<u16>(first_alike)};
     splitters[bucket] = key;
@@ -130,6 +139,11 @@ template <class Keys>
 struct FindBuckets {
   static constexpr bool reads_scattered = true;
   static constexpr u32 max_threads = 512;
+#ifdef WW_R40
+  static constexpr u32 min_blocks = 4;
+#else
+  static constexpr u32 min_blocks = 3;
+#endif
   static constexpr u32 batch_rows = 4096;
   static constexpr int words = Keys::words;
   using Item = typename Keys::Item;
@@ -216,7 +230,7 @@ struct FindBuckets {
       block.template for_strips<WW_FA>(size, [&](const auto& strip) {
         const auto own = strip.map([&](u32 k) { return own_items[strip[k]]; });
         const auto pending = strip.map([&](u32 k) { return keys.short_key(own[k], skipped); });
-        const auto found = tree.find(strip.map([&](u32 k) { return word_of(pending[k]); }));
+        const auto found = tree.find(strip.map([&](u32 k) { return split_word(pending[k]); }));
         strip.for_each([&](u32 k, u32 i) {
           own_copies[i] = own[k];
           if (found[k].is_equal) return tied.add<Block>(found[k].bucket * batch_rows + i);

@@ -138,9 +138,10 @@ class TileSorter {
   /// Makes the first round's words. Returns whether the order of any two entries matters.
   template <class Block, class ItemAt, class NeedsOwnRow>
   WW_KERNEL bool load(Block& block, u32 size, ItemAt item_at, NeedsOwnRow needs_own_row) const {
-    block.template for_each_fetched<5>(size, item_at, [&](u32 slot, Item item) {
-      items_[slot] = item;
-      if (slot == 0) *pivot_ = keys_(item);
+    block.template for_strips<5>(size, [&](const auto& strip) {
+      const auto items = strip.map([&](u32 k) { return item_at(strip[k]); });
+      strip.for_each([&](u32 k, u32 slot) { items_[slot] = items[k]; });
+      if (strip.first == 0) *pivot_ = keys_(items[0]);
     });
     Key<words> pivot = *pivot_;
     const u32 payload = keys_.payload(items_[0], pivot[words - 1]);

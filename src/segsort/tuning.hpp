@@ -5,7 +5,7 @@
 #include "backend/portable.hpp"
 
 #ifndef WW_TA
-#define WW_TA 3
+#define WW_TA 2
 #endif
 #ifndef WW_SA
 #define WW_SA 2
@@ -38,6 +38,11 @@ struct Tuning {
   u32 bucket_rows = 384;                // a split aims at buckets of this size; half a tile at most
   u32 chunk_rows = 8192;                // rows that one thread block of a split takes
   u32 least_chunks = 512;               // chunks shrink, to 1024 rows, so that a sort has this many
+  u32 rpt = 4;
+  u32 iw = 8;
+  u32 walkers = 1 << 20;
+  u32 narrow_rows = 4 << 20;
+  u32 one_pass_bits = 12;  // a group that needs more fan bits is split in two narrower passes
   u32 min_symbol_bits = 1;
   u32 least_depth = 1;            // symbols that windows of minimizers are widened to cover
   u32 minimizer_tile = 4096;      // windows that one thread block takes; a multiple of 64
@@ -59,6 +64,8 @@ struct Tuning {
     Tuning fitted = *this;
     while (fitted.chunk_rows >= 2048 && rows / fitted.chunk_rows < least_chunks)
       fitted.chunk_rows /= 2;
+    // Each chunk reads every splitter and counts every bucket, so short chunks want few of them.
+    if (fitted.chunk_rows < chunk_rows) fitted.one_pass_bits = highest_bit(fitted.chunk_rows) - narrow_rows / (2 << 20);
     return fitted;
   }
 
@@ -76,7 +83,7 @@ struct Tuning {
   WW_INLINE u32 fan_bits(u32 rows) const {
     const u32 most = highest_bit(largest_tile() / 3);
     const u32 needed = max_of(2U, ceil_log2(ceil_div(rows, bucket_rows)));
-    return min_of(most, needed <= most + 2 ? needed : (needed + 1) / 2);
+    return min_of(most, needed <= min_of(one_pass_bits, most + 2) ? needed : (needed + 1) / 2);
   }
 
   /// The most samples for a split into 2^bits buckets. The number never falls as `bits` rises.

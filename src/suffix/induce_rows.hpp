@@ -212,7 +212,7 @@ struct InduceRows {
     auto* tokens = block.template shared<RowToken>(range.tile_rows);
     u32* first_slots = block.template shared<u32>(range.codes());
     auto* routes = block.template shared<Route>(range.codes());
-    block.template for_each_fetched<16>(
+    block.template for_each_fetched<8>(
         tile.size, [&](u32 i) { return tile.tokens[i]; },
         [&](u32 i, RowToken token) {
           if (token.is_position()) position_rows.add<Block>(i);

@@ -152,7 +152,7 @@ class InducingSorter {
       if (range_.codes() == 0) continue;
       backend_.launch(AdvanceCursors{
           range_.counts, range_.cursors.subspan(step.first_code, range_.codes()), range_.tiles});
-      backend_.launch(InduceRows<Position>{range_, multisplit_warps<Backend>});
+      backend_.launch(InduceRows<Position>{range_, Backend::is_gpu ? min_of(tuning_.iw, range_.tile_rows / 32) : 1});
     }
   }
 

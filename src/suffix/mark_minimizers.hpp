@@ -9,14 +9,15 @@ namespace warpwheel::detail {
 struct MinimizerRule {
   static constexpr u32 max_depth = 7936;
   static constexpr u32 max_level = 8;
+  static constexpr u32 max_periods = 16;
   PackedText text;
   u32 scale;  // the factor by which k is multiplied
   u32 contexts;
   u32 k;
   u32 w;
   u64 multiplier;
-  Array<u32, 4> shifts{};  // in bits, of the periods above k/4; set only if is_narrow()
-  Array<u64, 4> overlaps{};
+  Array<u32, max_periods> shifts{};  // in bits, of the periods above k/4; set only if is_narrow()
+  Array<u64, max_periods> overlaps{};
 
   /// Each level doubles D and k, which thins the minimizers; `least_depth` raises D alone. Each
   /// attempt hashes differently.
@@ -25,19 +26,22 @@ struct MinimizerRule {
         scale(max_of(1U, (text.bits + 4) / 8) << level),
         contexts(min_of(max_of(scale, ceil_div(least_depth, text.context_symbols()) << level),
                         max_depth / text.context_symbols())),
-        k(level < 4 ? min_of(16U, 64 / text.bits) * scale : text.context_symbols() * contexts / 2),
+        k(level < 4 ? least_k(text.bits) * scale : text.context_symbols() * contexts / 2),
         w((text.context_symbols() * contexts - k - 1) | 1),  // odd, to spread the banks
         multiplier((0x9E3779B97F4A7C15 + attempt * 0xD1B54A32D192ED04) | 1) {
-    for (u32 i = 0; i < 4 && is_narrow(); ++i) {
+    for (u32 i = 0; i < max_periods && is_narrow(); ++i) {
       const u32 period = min_of(k / 4 + 1 + i, k / 2);
       shifts[i] = period * text.bits;
       overlaps[i] = ~u64{0} << (64 - (k - period) * text.bits);
     }
   }
 
-  /// Whether a k-mer has at most four periods to test, and four successive k-mers lie within 96
-  /// bits.
-  WW_INLINE bool is_narrow() const { return k * text.bits <= 64 && k <= 16 && 3 * text.bits < 32; }
+  /// A text can have as few as k + 1 different k-mers without a short period, and then about one
+  /// minimizer in k positions. So k grows where windows are much longer than 16 symbols.
+  static u32 least_k(u32 bits) { return bits == 1 ? 64 : min_of(16U, 64 / bits); }
+
+  /// Whether a k-mer is one word, and four successive k-mers lie within 96 bits.
+  WW_INLINE bool is_narrow() const { return k * text.bits <= 64 && 3 * text.bits < 32; }
   WW_INLINE u32 depth() const { return w + k; }
   WW_INLINE u64 windows() const { return text.length < depth() ? 0 : text.length - depth() + 1; }
 
@@ -57,11 +61,15 @@ struct MinimizerRule {
     return 0;
   }
 
-  /// Whether a k-mer of one word has a short period. The test has no branches.
+  /// Whether a k-mer of one word has a short period. The test has no branches on the word.
   WW_INLINE bool is_periodic(u64 word) const {
     bool found = false;
+    const auto test = [&](u32 i) { found |= ((word ^ word << shifts[i]) & overlaps[i]) == 0; };
     WW_UNROLL
-    for (u32 i = 0; i < 4; ++i) found |= ((word ^ word << shifts[i]) & overlaps[i]) == 0;
+    for (u32 i = 0; i < 4; ++i) test(i);
+    if (k <= 16) return found;
+    WW_UNROLL
+    for (u32 i = 4; i < max_periods; ++i) test(i);
     return found;
   }
 

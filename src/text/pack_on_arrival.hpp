@@ -41,14 +41,14 @@ PackedText pack_on_arrival(Backend& backend, Span<const u8> source, size_t least
   const Span<u8> copy = arena.last(bytes_for_arrival(n));
   const Arena unused = arena;
   const auto upload = [&](size_t first) {
-    if (first < n) backend.upload_async(&copy[first], &source[first], min_of(piece, n - first));
+    if (first >= n) return backend.await_uploads();
+    backend.upload_next(&copy[first], &source[first], min_of(piece, n - first));
   };
   upload(0);
   fill(backend, Span<u32>(reinterpret_cast<u32*>(alphabet.data()), sizeof(Alphabet) / 4), 0U);
   std::optional<Coding> coding;
   std::optional<PackedWords> packed;
   for (size_t first = 0, done = 0; first < n; first += piece) {
-    backend.await_uploads();
     upload(first + piece);
     const size_t arrived = min_of(n, first + piece);
     backend.launch(CountSymbols<NoteOccurrence>{TiledText(copy.subspan(first, arrived - first)),

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 #include <cub/device/device_scan.cuh>
+#include <system_error>
 #include <thread>
 
 #include "backend/cuda/cuda_backend.cuh"
@@ -54,7 +55,7 @@ std::string missing_code_problem() {
          "); it needs a Turing or newer card, listed in CMAKE_CUDA_ARCHITECTURES";
 }
 
-CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu)
+CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu, bool is_urgent)
     : gpu_(gpu),
       processors_(attribute(cudaDevAttrMultiProcessorCount, gpu)),
       threads_per_processor_(attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu)),
@@ -63,19 +64,20 @@ CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu)
       storage_(allocate_on_device(storage_bytes)),
       arena_({static_cast<u8*>(storage_.get()), storage_bytes}),
       mailbox_(allocate_pinned(mailbox_bytes + sizeof(u32))),
-      stream_(make_stream(cudaStreamDefault)),  // waits for the caller's default stream
+      stream_(make_stream(cudaStreamDefault, is_urgent)),  // waits for the caller's default stream
       upload_stream_(make_stream(cudaStreamDefault)),
       download_stream_(make_stream()),
-      side_streams_{make_stream(), make_stream(), make_stream()},
-      event_(make_event()),
+            event_(make_event()),
       fork_event_(make_event()),
       spill_(allocate_spill),
       staging_(gpu, threads, storage_bytes / 8) {
+  for (Stream& side : side_streams_) side = make_stream(cudaStreamNonBlocking, is_urgent);
   *arrived() = ticket_;
   if (KernelTrace::is_wanted()) trace_.emplace();
 }
 
 CudaBackend::Scope::~Scope() {
+  if (backend_.second_thread_) backend_.second_thread_->wait();
   backend_.staging_.finish();
   cudaStreamSynchronize(backend_.stream_.get());
   cudaStreamSynchronize(backend_.upload_stream_.get());
@@ -98,16 +100,22 @@ bool CudaBackend::can_address(const void* address) const {
 }
 
 std::future<void> CudaBackend::run_concurrently(std::function<void(CudaBackend&)> work) {
-  // A trace times one kernel after another.
-  if (trace_) return run_async([this, work = std::move(work)] { work(*this); }, false);
-  if (!second_) second_ = std::make_unique<CudaBackend>(0, 1, gpu_);
+  const auto later = [&] { return run_async([this, work] { work(*this); }, false); };
+  if (trace_) return later();  // a trace times one kernel after another
+  try {
+    if (!second_thread_) second_thread_.emplace();
+  } catch (const std::system_error&) {
+    return later();
+  }
+  // The work is many short kernels in a row, and each would wait behind a long one.
+  if (!second_) second_ = std::make_unique<CudaBackend>(0, 1, gpu_, true);
   check(cudaEventRecord(second_->event_.get(), stream_.get()));
-  return run_async([&second = *second_, work = std::move(work)] {
+  return second_thread_->start(std::packaged_task<void()>([&second = *second_, work] {
     const Scope scope(second);
     check(cudaStreamWaitEvent(second.stream_.get(), second.event_.get()));
     work(second);
     second.finish();
-  });
+  }));
 }
 
 void CudaBackend::exclusive_scan(Span<u32> values, Arena scratch) {
@@ -140,6 +148,21 @@ void CudaBackend::upload_async(void* target, const void* source, size_t bytes) {
 
 void CudaBackend::await_uploads() {
   if (std::exchange(staged_uploads_, false)) check(staging_.finish());
+  await_pinned_uploads();
+}
+
+void CudaBackend::upload_next(void* target, const void* source, size_t bytes) {
+  if (bytes < least_staged_bytes || !is_pageable(source)) {
+    await_uploads();
+    return upload_async(target, source, bytes);
+  }
+  // The staging threads would go to sleep if their queue ran empty.
+  await_pinned_uploads();
+  upload_async(target, source, bytes);
+  check(staging_.finish_all_but_last());
+}
+
+void CudaBackend::await_pinned_uploads() {
   check(cudaEventRecord(event_.get(), upload_stream_.get()));
   check(cudaStreamWaitEvent(stream_.get(), event_.get()));
   busy_ = true;
@@ -164,10 +187,14 @@ void CudaBackend::stream(Span<const u8> source,
 
 void CudaBackend::download(void* target, const void* source, size_t bytes) {
   if (bytes == 0) return;
-  finish();
   if (!is_pageable(target)) {
+    if (busy_) {
+      check(cudaEventRecord(event_.get(), stream_.get()));
+      check(cudaStreamWaitEvent(download_stream_.get(), event_.get()));
+    }
     return check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, download_stream_.get()));
   }
+  finish();
   staging_.download(source, bytes, [target](void* slot, size_t offset, size_t size) {
     std::memcpy(static_cast<char*>(target) + offset, slot, size);
   });

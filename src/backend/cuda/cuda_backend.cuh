@@ -13,6 +13,7 @@
 #include "backend/cuda/staging.hpp"
 #include "backend/spill.hpp"
 #include "host/mapping.hpp"
+#include "host/worker_thread.hpp"
 
 namespace warpwheel::detail {
 
@@ -24,8 +25,15 @@ __global__ void __launch_bounds__(for_each_threads) for_each_kernel(size_t count
   if (i < count) body(i);
 }
 
+/// A kernel caps its registers by a static member `min_blocks`, which a processor must hold.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::max_threads)
+constexpr u32 min_blocks_of() {
+  if constexpr (requires { Kernel::min_blocks; }) return Kernel::min_blocks;
+  return 0;
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::max_threads, min_blocks_of<Kernel>())
     block_kernel(const __grid_constant__ Kernel kernel) {
   extern __shared__ __align__(16) u8 shared_memory[];
   CudaBlock block(shared_memory);
@@ -44,7 +52,7 @@ class CudaBackend {
   static constexpr u32 lanes_per_copy = 16;
 
   /// `gpu` must be the thread's current GPU.
-  CudaBackend(size_t storage_bytes, unsigned threads, int gpu);
+  CudaBackend(size_t storage_bytes, unsigned threads, int gpu, bool is_urgent = false);
 
   /// However a call ends, nothing touches the caller's memory afterwards.
   class Scope {
@@ -120,6 +128,7 @@ class CudaBackend {
   void upload(void* target, const void* source, size_t bytes);
   void upload_async(void* target, const void* source, size_t bytes);
   void await_uploads();
+  void upload_next(void* target, const void* source, size_t bytes);
   Span<u8> host_buffer();
   void stream(Span<const u8> source, const std::function<void(std::span<const u8>)>& write);
   void download(void* target, const void* source, size_t bytes);
@@ -152,6 +161,7 @@ class CudaBackend {
   u32* arrived() const { return static_cast<u32*>(mailbox_.get()) + mailbox_bytes / sizeof(u32); }
   /// @throw DeviceError if `blocks` is more than one launch can have
   static u32 grid_size(size_t blocks);
+  void await_pinned_uploads();
   void fork();
   void join();
   cudaStream_t launch_stream();
@@ -185,7 +195,8 @@ class CudaBackend {
   PinnedMemory host_buffer_;
   Staging staging_;
   std::optional<KernelTrace> trace_;
-  std::unique_ptr<CudaBackend> second_;  // for run_concurrently; made on first use
+  std::unique_ptr<CudaBackend> second_;  // this and its thread are made by run_concurrently
+  std::optional<WorkerThread> second_thread_;
 };
 
 }  // namespace warpwheel::detail

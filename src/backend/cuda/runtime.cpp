@@ -30,9 +30,9 @@ void check(cudaError_t status) {
   throw DeviceError(fmt::format("CUDA failed: {}", cudaGetErrorString(status)));
 }
 
-Stream make_stream(unsigned flags) {
+Stream make_stream(unsigned flags, bool is_urgent) {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, flags));
+  check(cudaStreamCreateWithPriority(&stream, flags, is_urgent ? -1 : 0));
   return Stream(stream);
 }
 

@@ -25,7 +25,8 @@ using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 using DeviceMemory = Owned<void*, cudaFree>;
 using PinnedMemory = Owned<void*, cudaFreeHost>;
 
-Stream make_stream(unsigned flags = cudaStreamNonBlocking);
+/// An urgent stream's thread blocks start ahead of those that other streams have queued.
+Stream make_stream(unsigned flags = cudaStreamNonBlocking, bool is_urgent = false);
 Event make_event(unsigned flags = cudaEventDisableTiming);
 DeviceMemory allocate_on_device(size_t bytes);
 PinnedMemory allocate_pinned(size_t bytes);

@@ -24,6 +24,7 @@ Staging::Staging(int gpu, unsigned threads, size_t largest) {
   slot_bytes_ = piece_for(largest, workers);
   slots_ = allocate_pinned(workers * slot_bytes_);
   for (size_t i = 0; i < workers; ++i) streams_.push_back(make_stream());
+  moving_.reserve(workers);
   helpers_.reserve(workers);
   for (unsigned worker = 1; worker < workers; ++worker) {
     try {
@@ -61,15 +62,20 @@ void Staging::start(Transfer transfer) {
   const bool several = transfer.bytes > transfer.piece;
   {
     const std::lock_guard lock(mutex_);
+    transfer.number = ++started_;
     queue_.push_back(std::move(transfer));
   }
   several ? queued_.notify_all() : queued_.notify_one();
 }
 
-cudaError_t Staging::finish() {
+cudaError_t Staging::finish() { return finish_before(started_ + 1); }
+
+cudaError_t Staging::finish_all_but_last() { return finish_before(started_); }
+
+cudaError_t Staging::finish_before(size_t number) {
   std::unique_lock lock(mutex_);
-  while (!queue_.empty()) move_piece(lock, 0);
-  moved_.wait(lock, [this] { return moving_ == 0; });
+  while (!queue_.empty() && queue_.front().number < number) move_piece(lock, 0);
+  moved_.wait(lock, [&] { return moving_.empty() || moving_.front() >= number; });
   return std::exchange(error_, cudaSuccess);
 }
 
@@ -87,7 +93,7 @@ void Staging::move_piece(std::unique_lock<std::mutex>& lock, unsigned worker) {
   const Transfer transfer = queue_.front();
   const size_t size = std::min(transfer.piece, transfer.bytes - transfer.taken);
   if ((queue_.front().taken += size) == transfer.bytes) queue_.pop_front();
-  ++moving_;
+  moving_.push_back(transfer.number);
   lock.unlock();
 
   char* slot = static_cast<char*>(slots_.get()) + worker * slot_bytes_;
@@ -102,7 +108,8 @@ void Staging::move_piece(std::unique_lock<std::mutex>& lock, unsigned worker) {
 
   lock.lock();
   if (error_ == cudaSuccess) error_ = status;
-  if (--moving_ == 0) moved_.notify_one();
+  moving_.erase(std::ranges::find(moving_, transfer.number));
+  if (moving_.empty() || moving_.front() > transfer.number) moved_.notify_one();
 }
 
 }  // namespace warpwheel::detail

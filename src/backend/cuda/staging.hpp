@@ -31,6 +31,7 @@ class Staging {
 
   /// Helps to finish the queued transfers, and returns the first error since the last call.
   cudaError_t finish();
+  cudaError_t finish_all_but_last();
 
  private:
   struct Transfer {
@@ -40,9 +41,11 @@ class Staging {
     std::shared_ptr<HostStep> host_step;
     size_t piece = 0;
     size_t taken = 0;
+    size_t number = 0;
   };
 
   void start(Transfer transfer);
+  cudaError_t finish_before(size_t number);
   void serve(int gpu, unsigned worker);
   void move_piece(std::unique_lock<std::mutex>& lock, unsigned worker);
 
@@ -53,7 +56,8 @@ class Staging {
   std::condition_variable queued_;
   std::condition_variable moved_;
   std::deque<Transfer> queue_;
-  unsigned moving_ = 0;
+  size_t started_ = 0;          // the number of the last transfer
+  std::vector<size_t> moving_;  // the transfer of each piece under way, in rising order
   cudaError_t error_ = cudaSuccess;
   bool stopping_ = false;
   std::vector<std::thread> helpers_;
