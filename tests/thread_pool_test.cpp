@@ -1,4 +1,4 @@
-// Loops that share one pool.
+// Loops that share one pool, and the single worker thread.
 #include "host/thread_pool.hpp"
 
 #include <gtest/gtest.h>
@@ -7,6 +7,8 @@
 #include <mutex>
 #include <set>
 #include <thread>
+
+#include "host/worker_thread.hpp"
 
 namespace warpwheel::test {
 namespace {
@@ -37,6 +39,17 @@ TEST(ThreadPools, LoopsOfSeveralThreadsEachRunOnceAndFailAlone) {
   const std::jthread first(run_loops, false);
   const std::jthread second(run_loops, true);
   run_loops(false);
+}
+
+TEST(WorkerThreads, RunTasksInTurnAndPassOnTheirErrors) {
+  detail::WorkerThread worker;
+  using Task = std::packaged_task<void()>;
+  int ended = 0;
+  for (int i = 0; i < 200; ++i) worker.start(Task([&ended, i] { ended += ended == i ? 1 : 0; }));
+  EXPECT_THROW(worker.start(Task([] { throw std::range_error("failed"); })).get(), std::range_error);
+  worker.start(Task([&ended] { ++ended; }));
+  worker.wait();
+  EXPECT_EQ(ended, 201);
 }
 
 TEST(ThreadPools, PoolsInAScopeStartNoThreads) {

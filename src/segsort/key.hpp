@@ -5,10 +5,12 @@
 //   words            the key's length
 //   payload_mask     bits of the last word that ride along and do not order
 //   (item)           the key; its last word, payload aside, is not all ones
-//   short_key(item, skipped)   the 64 bits after the first `skipped`, which is at most
-//                              max_skipped
+//   short_key(item, skipped)   starts to load the 64 bits after the first `skipped`, which is at
+//                              most max_skipped; get() of the result has them
 //   max_skipped      a limit low enough that a short key holds no payload
 //   payload(item, last_word)   up to 24 bits
+//   payload_source(item)       starts to load a word like short_key, if max_skipped is not 0
+//   payload_from(word)         the payload, from that word
 //   prefetch(item)   hints that its key will be needed
 // A Sink receives the rows:
 //   needs_own_row(entry)       whether its order matters even among entries with its payload

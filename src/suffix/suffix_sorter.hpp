@@ -155,6 +155,8 @@ class SlabSorter {
     size_t step = usual_step;
     for (u64 first_row = own.first_row, first = own.first; first_row < own.end_row;) {
       monitor.progress(0.2 + 0.8 * (first_row - own.first_row) / (own.end_row - own.first_row));
+      // The last slab must take long enough to hide the download of the one before.
+      if (own.end - first > step) step = min_of<size_t>(step, (own.end - first) * 3 / 5);
       const u64 rows = gather(first, min_of(first + step, own.end), positions_);
       if (rows > positions_.size()) {
         if (step == 1) throw OutOfMemory("this text cannot be divided into slabs that fit");
