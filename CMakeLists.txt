@@ -112,6 +112,7 @@ add_library(warpwheel STATIC
   src/io/input/decompress.cpp
   src/io/input/descriptor.cpp
   src/io/input/file_kind.cpp
+  src/io/input/folder_listing.cpp
   src/io/input/input_file.cpp
   src/io/input/member_reader.cpp
   src/io/input/token_reader.cpp

@@ -122,6 +122,21 @@ class Faults(ProgramTest):
             self.assertIn(1, statuses, line)
 
     @unittest.skipIf(SANITIZED, "the sanitizer has its own allocator")
+    def test_each_allocation_fails_between_two_folders(self):
+        os.renames("corpus/out", "corpus/inner/a.jsonl")
+        line = "ngram-index corpus -o grams"
+        self.succeeds(*words_of(line))
+        right = {path: path.read_bytes() for path in Path("grams").iterdir()}
+        messages = set()
+        for at, environment in self.injections(line, "fail", 1000):
+            result = self.call(*words_of(line), env=environment)
+            self.assertIn(result.returncode, (0, 1, 2), (at, result.stderr))
+            self.assertEqual({path: path.read_bytes() for path in Path("grams").iterdir()}, right)
+            messages.add(result.stderr.decode())
+        self.assertNotRegex("".join(messages), r"\.warpwheel-|/proc/")
+        self.assertIn("grams/tokenized.0: ", "".join(messages))
+
+    @unittest.skipIf(SANITIZED, "the sanitizer has its own allocator")
     def test_a_signal_comes_midway(self):
         def heed_interrupts():
             signal.signal(signal.SIGINT, signal.SIG_DFL)

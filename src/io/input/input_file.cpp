@@ -15,8 +15,9 @@
 
 namespace warpwheel::detail {
 
-InputFile::InputFile(const std::string& path)
-    : file_(path == "-" ? "standard input" : printable(path), "read") {
+InputFile::InputFile(const std::string& path, const std::string& shown_path)
+    : file_(path == "-" ? "standard input" : printable(shown_path.empty() ? path : shown_path),
+            "read") {
   file_.adopt(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   const struct stat status = opened_ = file_.status();
   if (S_ISDIR(status.st_mode)) file_.fail(EISDIR);

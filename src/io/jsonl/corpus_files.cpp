@@ -7,6 +7,7 @@
 #include "host/quoting.hpp"
 #include "io/input/descriptor.hpp"
 #include "io/input/file_kind.hpp"
+#include "io/input/folder_listing.hpp"
 
 namespace warpwheel::detail {
 namespace {
@@ -22,20 +23,22 @@ bool is_named_like_json(std::filesystem::path path) {
 std::vector<std::string> walk_folder(const std::string& folder, const std::string& passed_over) {
   namespace fs = std::filesystem;
   std::vector<std::string> found;
-  try {
-    fs::recursive_directory_iterator next(folder, fs::directory_options::follow_directory_symlink);
-    for (; next != fs::recursive_directory_iterator(); ++next) {
-      std::error_code missing;
-      if (next->path().filename().string().starts_with('.') ||
-          (next->is_directory() && fs::equivalent(*next, passed_over, missing))) {
-        next.disable_recursion_pending();
-      } else if (!next->is_directory()) {
-        found.push_back(next->path());
+  for (std::vector<std::string> waiting{folder}; !waiting.empty();) {
+    const fs::path next = waiting.back();
+    waiting.pop_back();
+    for (const std::string& name : names_in_folder(next)) {
+      if (name.starts_with('.')) continue;
+      const fs::path path = next / name;
+      std::error_code error;
+      const fs::file_status status = fs::status(path, error);
+      if (!fs::status_known(status))
+        Descriptor(printable(path.string()), "read").fail(error.value());
+      if (!fs::is_directory(status)) {
+        found.push_back(path);
+      } else if (!fs::equivalent(path, passed_over, error)) {
+        waiting.push_back(path);
       }
     }
-  } catch (const fs::filesystem_error& error) {
-    Descriptor(printable(error.path1().empty() ? folder : error.path1().string()), "read")
-        .fail(error.code().value());
   }
   std::ranges::sort(found);
   return found;

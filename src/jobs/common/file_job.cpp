@@ -61,8 +61,9 @@ const std::string& first_of_readable(const std::vector<std::string>& paths, cons
 
 }  // namespace
 
-FileJob::FileJob(const std::vector<std::string>& input_paths, const Options& options)
-    : input(first_of_readable(input_paths, team_of(options))),
+FileJob::FileJob(const std::vector<std::string>& input_paths, const Options& options,
+                 const std::string& shown_path)
+    : input(first_of_readable(input_paths, team_of(options)), shown_path),
       team(team_of(options)),
       pool(thread_count(options.threads)),
       clock(stats, options_),

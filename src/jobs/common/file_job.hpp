@@ -41,8 +41,10 @@ class EarlyGpuStart {
 
 class FileJob {
  public:
-  /// Opens the first input, and checks that the others can be read.
-  FileJob(const std::vector<std::string>& input_paths, const Options& options);
+  /// Opens the first input, and checks that the others can be read. Errors name the first input by
+  /// `shown_path`, if that is given.
+  FileJob(const std::vector<std::string>& input_paths, const Options& options,
+          const std::string& shown_path = {});
 
   /// Reads the sequences of all inputs, while a GPU that they are likely to need starts. Unless
   /// they are read as lines they must be DNA, and `protein_advice` ends the message that refuses

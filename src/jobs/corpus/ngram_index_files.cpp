@@ -5,6 +5,7 @@
 #include "host/collectives.hpp"
 #include "host/quoting.hpp"
 #include "host/resources.hpp"
+#include "io/input/folder_listing.hpp"
 #include "io/jsonl/corpus_files.hpp"
 #include "jobs/common/file_job.hpp"
 #include "jobs/corpus/ngram_table.hpp"
@@ -38,10 +39,9 @@ struct ShardFile {
 /// Returns the files of a folder that are named as parts of shards, by rising shard.
 std::vector<ShardFile> list_shard_files(const std::string& folder) {
   std::vector<ShardFile> files;
-  std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    const std::string name = entry.path().filename();
-    const auto* const part = std::ranges::find(shard_parts, entry.path().stem().string());
+  for (const std::string& name : names_in_folder(folder)) {
+    const std::filesystem::path path = std::filesystem::path(folder) / name;
+    const auto* const part = std::ranges::find(shard_parts, path.stem().string());
     u64 shard = 0;
     std::from_chars(name.data() + name.rfind('.') + 1, name.data() + name.size(), shard);
     if (part != shard_parts.end() && name == fmt::format("{}.{}", *part, shard))
@@ -50,9 +50,8 @@ std::vector<ShardFile> list_shard_files(const std::string& folder) {
       throw InvalidArgument(
           fmt::format("{}: infini-gram's engine would take it for a part of the index, since its "
                       "name holds '{}'",
-                      printable(entry.path().string()), *word));
+                      printable(path.string()), *word));
   }
-  if (error) Descriptor(printable(folder), "read").fail(error.value());
   std::ranges::sort(files, {},
                     [](const ShardFile& file) { return std::pair(file.shard, file.part); });
   return files;
@@ -83,16 +82,15 @@ void warn_of_engine_trap(const std::string& folder, const Options& options) {
 /// text. So a shard may always reach 1 GiB, and only a larger one waits for the GPU's answer.
 class DefaultShardSize {
  public:
+  /// The options must outlive it.
   DefaultShardSize(const Options& options, u64 input_bytes) {
     const u64 budget = memory_budget(options).value_or(UINT64_MAX);
     most_ = min_of(largest, max_of<u64>(budget / 8, 1));
-    Options known = options;
-    known.on_progress = nullptr;
     const bool tries_gpu = is_likely_on_gpu(min_of(input_bytes, most_), options);
-    full_speed_ = run_async([known, tries_gpu] {
-      const Device wanted = wanted_device(known);
-      if (tries_gpu) start_gpu_early(known);
-      for (const DeviceInfo& info : tries_gpu ? list_devices(known) : std::vector<DeviceInfo>()) {
+    full_speed_ = run_async([&options, tries_gpu] {
+      const Device wanted = wanted_device(options);
+      if (tries_gpu) start_gpu_early(options);
+      for (const DeviceInfo& info : tries_gpu ? list_devices(options) : std::vector<DeviceInfo>()) {
         if (info.device == Device{Device::Kind::cuda, wanted.index} && info.problem.empty())
           return info.full_speed_length;
       }
@@ -126,15 +124,9 @@ void write_tables(const std::vector<std::pair<std::string, u64>>& shards, unsign
       };
     }
     OutputFile& table = outputs.open(fmt::format("table.{}", shards[i].second));
-    try {
-      clock.include([&] { return write_ngram_table(shards[i].first, token_bytes, table, alone); });
-    } catch (const OutOfMemory& error) {
-      // The message may start with the shard's hidden path.
-      const std::string_view cause = error.what();
-      const std::string hidden = printable(shards[i].first);
-      if (!cause.starts_with(hidden)) throw;
-      throw OutOfMemory(table.name() + std::string(cause.substr(hidden.size())));
-    }
+    const std::string shown_path = outputs.path_of(fmt::format("tokenized.{}", shards[i].second));
+    clock.include(
+        [&] { return write_ngram_table(shards[i].first, shown_path, token_bytes, table, alone); });
     outputs.finish(table);
   }
 }

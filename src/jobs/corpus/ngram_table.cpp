@@ -64,9 +64,9 @@ void require_tokens(const std::string& tokens_path, const std::string& offsets_p
                                 file.name(), 8 * token_bytes));
 }
 
-Stats write_ngram_table(const std::string& tokens_path, unsigned token_bytes, OutputFile& table,
-                        const Options& options) {
-  FileJob job({tokens_path}, options);
+Stats write_ngram_table(const std::string& tokens_path, const std::string& shown_path,
+                        unsigned token_bytes, OutputFile& table, const Options& options) {
+  FileJob job({tokens_path}, options, shown_path);
   job.input.require_within_limit();
   std::span<const u8> bytes = job.input.peek(job.input.size());
   const u64 count = bytes.size() / token_bytes;

@@ -12,8 +12,9 @@ namespace warpwheel::detail {
 void require_tokens(const std::string& tokens_path, const std::string& offsets_path,
                     unsigned token_bytes);
 
-/// The table is whole but still open when this returns.
-Stats write_ngram_table(const std::string& tokens_path, unsigned token_bytes, OutputFile& table,
-                        const Options& options);
+/// Errors name the tokens by `shown_path`, since their own path may be a hidden one. The table is
+/// whole but still open when this returns.
+Stats write_ngram_table(const std::string& tokens_path, const std::string& shown_path,
+                        unsigned token_bytes, OutputFile& table, const Options& options);
 
 }  // namespace warpwheel::detail
