@@ -163,6 +163,7 @@ add_library(warpwheel STATIC
   src/jobs/index/search_file.cpp
   src/jobs/index/stale_index.cpp
   src/jobs/match/genome_aligner.cpp
+  src/jobs/match/match_job.cpp
   src/jobs/match/matcher.cpp
   src/jobs/match/mummer_file.cpp
   src/jobs/match/nucmer_file.cpp

@@ -5,10 +5,8 @@
 #include "formats/dot_plot.hpp"
 #include "formats/match_lines.hpp"
 #include "host/quoting.hpp"
-#include "host/resources.hpp"
 #include "jobs/common/batch_stages.hpp"
-#include "jobs/common/file_job.hpp"
-#include "jobs/match/query_reader.hpp"
+#include "jobs/match/match_job.hpp"
 
 namespace warpwheel {
 
@@ -22,36 +20,27 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-class MummerJob {
+class MummerJob : MatchJob {
  public:
   MummerJob(const std::vector<std::string>& inputs, const std::string& output,
             const MummerFileOptions& format, const Options& options)
-      : inputs_(inputs),
+      : MatchJob(inputs, format.matching.strands, options),
         format_(format),
-        options_(options),
-        outputs_(inputs),
         file_(*outputs_.open(output, format.layout.paf ? FileKind::paf : FileKind::other)),
-        plot_file_(format.plot_output.empty() ? nullptr : outputs_.open(format.plot_output)),
-        times_file_(format.times_output.empty() ? nullptr : outputs_.open(format.times_output)),
-        gpu_start_(options),
-        clock_(stats_, options),
-        pool_(thread_count(options.threads)),
-        shared_threads_(pool_) {}
+        plot_file_(open_if_named(format.plot_output)),
+        times_file_(open_if_named(format.times_output)) {}
 
   Stats run() {
-    reference_ = read_reference(inputs_, options_, gpu_start_, clock_, pool_);
-    const u64 batch_symbols = match_batch_symbols(joined_length(reference_->records), options_);
-    QueryReader queries({inputs_.begin() + 1, inputs_.end()}, pool_);
+    read_reference();
     const auto read_batch = [&] {
       const Clock::time_point start = Clock::now();
-      auto batch =
-          queries.read(batch_symbols / (format_.matching.strands == Strands::both ? 2 : 1));
+      auto batch = read_queries();
       reading_seconds_ += seconds_since(start);
       return batch;
     };
     BatchStages<RecordBatch> stages(read_batch, pool_.size(), clock_);
     clock_.stage("encode");
-    finder_.emplace(reference_->records, format_.matching, batch_symbols, options_, pool_, clock_);
+    finder_.emplace(reference_->records, format_.matching, batch_symbols_, options_, pool_, clock_);
     lines_.emplace(reference_->records, format_.layout, file_, pool_);
     if (plot_file_ != nullptr)
       plot_.emplace(reference_->records, plot_title({inputs_.data(), 1}),
@@ -63,9 +52,7 @@ class MummerJob {
     stages.finish_writing();
     if (plot_) plot_file_->write(bytes_of_text(plot_->svg()));
     if (times_file_ != nullptr) times_file_->write(bytes_of_text(mummergpu_times()));
-    outputs_.commit();
-    clock_.stop();
-    return stats_;
+    return commit();
   }
 
  private:
@@ -128,19 +115,10 @@ class MummerJob {
   }
 
   const Clock::time_point started_ = Clock::now();
-  const std::vector<std::string>& inputs_;
   const MummerFileOptions& format_;
-  const Options& options_;
-  OutputSet outputs_;
   OutputFile& file_;
   OutputFile* plot_file_;
   OutputFile* times_file_;
-  EarlyGpuStart gpu_start_;
-  Stats stats_;
-  StageClock clock_;
-  ThreadPool pool_;
-  ThreadPool::Scope shared_threads_;
-  std::shared_ptr<RecordBatch> reference_;
   std::optional<MatchFinder> finder_;
   std::optional<MatchLines> lines_;
   std::optional<DotPlot> plot_;

@@ -10,10 +10,8 @@
 #include "formats/genome_lines.hpp"
 #include "formats/genome_summary.hpp"
 #include "host/quoting.hpp"
-#include "host/resources.hpp"
 #include "jobs/common/batch_stages.hpp"
-#include "jobs/common/file_job.hpp"
-#include "jobs/match/query_reader.hpp"
+#include "jobs/match/match_job.hpp"
 
 namespace warpwheel {
 
@@ -50,25 +48,19 @@ class RecordNames {
   std::unordered_set<std::string> seen_;
 };
 
-class NucmerJob {
+class NucmerJob : MatchJob {
  public:
   NucmerJob(const std::string& reference, const std::string& query, const std::string& output,
             const NucmerFileOptions& format, const Options& options)
-      : inputs_{reference, query},
+      : MatchJob({reference, query}, format.aligning.strands, options),
         format_(format),
-        options_(options),
-        outputs_(inputs_),
         delta_file_(*outputs_.open(output)),
         paf_file_(open_if_named(format.paf_output, FileKind::paf)),
         coords_file_(open_if_named(format.coords_output)),
-        plot_file_(open_if_named(format.plot_output)),
-        gpu_start_(options),
-        clock_(stats_, options),
-        pool_(thread_count(options.threads)),
-        shared_threads_(pool_) {}
+        plot_file_(open_if_named(format.plot_output)) {}
 
   Stats run() {
-    reference_ = read_reference(inputs_, options_, gpu_start_, clock_, pool_);
+    read_reference();
     RecordNames(inputs_[0]).assign(*reference_);
     const std::string reference_path = path_in_delta(0);
     const std::string header = wga::delta_header(reference_path, path_in_delta(1));
@@ -79,17 +71,12 @@ class NucmerJob {
       coords_->write(*coords_file_, pool_);
     }
     if (plot_) plot_file_->write(bytes_of_text(plot_->svg()));
-    outputs_.commit();
+    Stats stats = commit();
     if (format_.on_summary) format_.on_summary(summary_->text());
-    clock_.stop();
-    return stats_;
+    return stats;
   }
 
  private:
-  OutputFile* open_if_named(const std::string& path, FileKind kind = FileKind::other) {
-    return path.empty() ? nullptr : outputs_.open(path, kind);
-  }
-
   /// Warns of an input that MUMmer's programs could not open by the delta file's first line.
   std::string path_in_delta(size_t input) const {
     const std::string& path = inputs_[input];
@@ -115,24 +102,21 @@ class NucmerJob {
 
   void align_queries() {
     const std::span<const NamedSequence> reference = reference_->records;
-    const u64 batch_symbols = match_batch_symbols(joined_length(reference), options_);
     summary_.emplace(reference);
     if (coords_file_ != nullptr) coords_.emplace(reference);
     if (plot_file_ != nullptr) {
       plot_.emplace(reference, plot_title({inputs_.data(), 1}), plot_title({&inputs_[1], 1}),
                     DotPlot::Subject::alignments);
     }
-    QueryReader queries({inputs_[1]}, pool_);
     RecordNames names(inputs_[1]);
     const auto read_batch = [&] {
-      auto batch =
-          queries.read(batch_symbols / (format_.aligning.strands == Strands::both ? 2 : 1));
+      auto batch = read_queries();
       if (batch) names.assign(*batch);
       return batch;
     };
     BatchStages<RecordBatch> stages(read_batch, pool_.size(), clock_);
     clock_.stage("encode");
-    GenomeEngine engine(reference, format_.aligning, batch_symbols, options_, pool_, clock_);
+    GenomeEngine engine(reference, format_.aligning, batch_symbols_, options_, pool_, clock_);
     while (const std::shared_ptr<RecordBatch> batch = stages.next()) {
       stats_.length += batch->sequences.letters.text.size();
       stages.write([this, batch, alignments = naming(printable(inputs_[0]), [&] {
@@ -161,20 +145,11 @@ class NucmerJob {
     summary_->add(alignments, queries);
   }
 
-  const std::vector<std::string> inputs_;
   const NucmerFileOptions& format_;
-  const Options& options_;
-  OutputSet outputs_;
   OutputFile& delta_file_;
   OutputFile* paf_file_;
   OutputFile* coords_file_;
   OutputFile* plot_file_;
-  EarlyGpuStart gpu_start_;
-  Stats stats_;
-  StageClock clock_;
-  ThreadPool pool_;
-  ThreadPool::Scope shared_threads_;
-  std::shared_ptr<RecordBatch> reference_;
   std::optional<wga::GenomeSummary> summary_;
   std::optional<wga::CoordsTable> coords_;
   std::optional<DotPlot> plot_;

@@ -1,9 +1,6 @@
 #include "jobs/match/query_reader.hpp"
 
-#include <filesystem>
-
 #include "backend/host_loops.hpp"
-#include "engine/placement.hpp"
 #include "warpwheel/error.hpp"
 
 namespace warpwheel::detail {
@@ -59,22 +56,6 @@ std::shared_ptr<RecordBatch> QueryReader::read(u64 symbols,
       batch->records[r] = {batch->sequences.peer_name(r), batch->sequences.letters[r]};
   });
   return batch;
-}
-
-std::shared_ptr<RecordBatch> read_reference(const std::vector<std::string>& inputs,
-                                            const Options& options, EarlyGpuStart& gpu_start,
-                                            StageClock& clock, ThreadPool& pool) {
-  require_readable(inputs);
-  if (std::error_code error; std::filesystem::is_regular_file(inputs[0], error))
-    InputFile(inputs[0]).require_within_limit();
-  require_device(options);
-  clock.stage("read");
-  gpu_start.expect(known_bytes(inputs) / 2);
-  auto reference = QueryReader({inputs[0]}, pool).read(max_text_length, [&](u64 letters) {
-    gpu_start.expect(letters);
-  });
-  require_supported_length(reference->sequences.letters.text.size() + reference->records.size());
-  return reference;
 }
 
 }  // namespace warpwheel::detail

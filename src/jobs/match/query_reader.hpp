@@ -1,12 +1,12 @@
 // Reads the files of mummer and nucmer, a batch of whole records at a time.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
 #include "io/fastx/sequence_reader.hpp"
 #include "io/input/input_file.hpp"
-#include "jobs/common/file_job.hpp"
 #include "warpwheel/spans.hpp"
 
 namespace warpwheel::detail {
@@ -41,10 +41,5 @@ class QueryReader {
   std::uint64_t records_in_file_ = 0;
   bool file_has_letters_ = false;
 };
-
-/// Checks that all inputs can be read, and reads the first one whole while the GPU starts.
-std::shared_ptr<RecordBatch> read_reference(const std::vector<std::string>& inputs,
-                                            const Options& options, EarlyGpuStart& gpu_start,
-                                            StageClock& clock, ThreadPool& pool);
 
 }  // namespace warpwheel::detail
