@@ -1,5 +1,7 @@
 #include "wga/extension.hpp"
 
+#include <utility>
+
 namespace warpwheel::detail::wga {
 
 PieceExtension::PieceExtension(const Terrain& terrain, const ExtensionRequest& request)
@@ -11,7 +13,7 @@ void PieceExtension::advance(const LegEnd& end, std::span<const LegGap> gaps) {
   ++legs_;
   for (const LegGap& gap : gaps) gaps_.push_back(course_->place(gap));
   end_ = course_->after(end.reference, end.query);
-  const bool has_aimed = (course_->shape.flags & LegShape::has_goal) != 0;
+  const bool has_aimed = std::exchange(is_aiming_, false);
   const bool has_moved = end.reference != 0;
   if (end.outcome == LegEnd::arrived) return finish(has_aimed);
   is_stuck_ = end.outcome == LegEnd::stopped || (!has_moved && (is_stuck_ || !has_aimed));
@@ -38,14 +40,20 @@ void PieceExtension::plan() {
     const Point size = (target_->point - end_) * (request_.is_backward ? -1 : 1);
     if (is_stuck_ ? size.antidiagonal() <= break_length : size.precedes({side, side})) {
       course_ = course_between(terrain_.pair, end_, target_->point);
+      is_aiming_ = true;
       return;
     }
   }
   const Point room = request_.is_backward ? end_ : terrain_.end - end_;
-  if (is_stuck_ || room.reference == 0 || room.query == 0) return finish(false);
+  const bool optimizes = terrain_.options.optimize;
+  const bool is_at_edge = room.reference == 0 || room.query == 0;
+  // Without optimizing, the ends of both records are a goal, and the end of one is the next best.
+  const bool seeks_corner = !optimizes && room != Point{} && room.precedes({side, side});
+  if (is_stuck_ || (is_at_edge && !seeks_corner)) return finish(false);
   const u32 flags = (room.reference > side ? LegShape::reference_goes_on : 0U) |
                     (room.query > side ? LegShape::query_goes_on : 0U) |
-                    (terrain_.options.optimize ? 0U : LegShape::keeps_record_end);
+                    (optimizes || is_at_edge ? 0U : LegShape::keeps_record_end) |
+                    (seeks_corner ? LegShape::has_goal : 0U);
   course_ = {terrain_.pair,
              end_,
              {static_cast<u32>(min_of(side, room.reference)),

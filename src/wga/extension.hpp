@@ -61,6 +61,7 @@ class PieceExtension {
   std::optional<Course> course_;
   std::vector<PlacedGap> gaps_;
   u32 legs_ = 0;
+  bool is_aiming_ = false;   // the next leg's goal is the target
   bool has_missed_ = false;  // aiming has failed, and no free leg has moved the end since
   bool is_stuck_ = false;    // no free leg gets beyond the end
 };

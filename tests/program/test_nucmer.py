@@ -202,6 +202,19 @@ class Nucmer(ProgramTest):
             seen.add(tuple(ours))
         self.assertEqual(len(seen), 10)
 
+    @needs("nucmer")
+    def test_nooptimize_goes_on_to_the_ends_of_both_records(self):
+        reference, queries = {}, {}
+        for name, tails in enumerate([(50, 57), (20, 0), (1, 30), (0, 0), (5, 400), (400, 400)]):
+            core = random_bases(self.rng, 300 + 250 * name)
+            reference[name] = "N" * tails[0] + core + "N" * tails[1]
+            queries[name] = (str, reverse_complement)[name % 2](
+                "N" * tails[1] + core + "N" * tails[0]
+            )
+        self.write(reference, queries)
+        peer("nucmer", "--nooptimize", "-p", "real", *FILES)
+        self.assertEqual(self.run_nucmer("--nooptimize"), ranges_in("real.delta"))
+
     def test_repeats_within_one_record_need_nosimplify(self):
         repeat = random_bases(self.rng, 300)
         self.write(*[repeat + "N" * 20 + random_bases(self.rng, 500) + "N" * 20 + repeat] * 2)
