@@ -21,9 +21,14 @@ class SharedStart {
         const Member& shorter = longer_.back();
         if (2 * (own.begin - shorter.begin) <= shorter.length) is_shifted_[shorter.match] = 1;
       }
-      const i64 covered = longer_.empty() ? 0 : longer_.back().furthest_end;
-      if (2 * (covered - own.begin) >= own.length) is_shifted_[own.match] = 1;
-      own.furthest_end = max_of(covered, own.begin + own.length);
+      if (!longer_.empty()) {
+        const Member& last = longer_.back();
+        const bool is_tied = last.length == own.length;
+        own.covered = is_tied ? last.covered : max_of(last.covered, last.begin + last.length);
+        own.follows_equal = is_tied && 2 * (own.begin - last.begin) <= own.length;
+        if (own.follows_equal && last.follows_equal) is_shifted_[last.match] = 1;
+      }
+      if (2 * (own.covered - own.begin) >= own.length) is_shifted_[own.match] = 1;
       longer_.push_back(own);
     }
     members_.clear();
@@ -35,7 +40,8 @@ class SharedStart {
     i64 begin;
     i64 length;
     size_t match;
-    i64 furthest_end = 0;  // of this one, and of those below it in longer_
+    i64 covered = 0;  // the furthest end of the longer ones below it in longer_
+    bool follows_equal = false;
   };
 
   std::span<u8> is_shifted_;

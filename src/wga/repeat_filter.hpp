@@ -1,8 +1,8 @@
 // Finds the matches that only shift another along a short tandem repeat.
 //
 // Such a match starts where a longer one does in one sequence, and half of it overlaps that one in
-// the other sequence. Of two equally long ones, the later counts as the shorter. Without this, a
-// run of n letters would give 2n clusters. The cost is that of a sort.
+// the other sequence. Of a series of equally long ones that overlap so, the first and the last
+// stay. Without this, a run of n letters would give 2n clusters. The cost is that of a sort.
 #pragma once
 
 #include "text/joined_records.hpp"

@@ -215,6 +215,13 @@ class Nucmer(ProgramTest):
         peer("nucmer", "--nooptimize", "-p", "real", *FILES)
         self.assertEqual(self.run_nucmer("--nooptimize"), ranges_in("real.delta"))
 
+    @needs("nucmer")
+    def test_a_short_array_is_placed_at_both_ends_of_a_long_one(self):
+        arrays = [("GGAAT", 400, 90), ("TTAGGG", 70, 300), ("AC", 201, 200)]
+        self.write(*({own[0]: f"N{own[0] * own[side]}N" for own in arrays} for side in (1, 2)))
+        peer("nucmer", "--maxmatch", "-p", "real", *FILES)
+        self.assertEqual(self.run_nucmer("--maxmatch"), ranges_in("real.delta"))
+
     def test_repeats_within_one_record_need_nosimplify(self):
         repeat = random_bases(self.rng, 300)
         self.write(*[repeat + "N" * 20 + random_bases(self.rng, 500) + "N" * 20 + repeat] * 2)
