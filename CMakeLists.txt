@@ -192,6 +192,7 @@ add_library(warpwheel STATIC
   src/text/dna_check.cpp
   src/text/packed_bases.cpp
   src/text/reference.cpp
+  src/wga/array_thinner.cpp
   src/wga/chaining.cpp
   src/wga/cluster_alignment.cpp
   src/wga/clustering.cpp
@@ -202,7 +203,8 @@ add_library(warpwheel STATIC
   src/wga/piece_index.cpp
   src/wga/pieces.cpp
   src/wga/record_pair.cpp
-  src/wga/repeat_filter.cpp)
+  src/wga/repeat_filter.cpp
+  src/wga/tandem_arrays.cpp)
 add_library(warpwheel::warpwheel ALIAS warpwheel)
 # In a unity build, the kernels keep units of their own, so that their inlining is the same.
 set(kernel_sources src/formats/sam/bowtie2_records.cpp src/engine/cpu_aligner.cpp src/engine/cpu_engine.cpp

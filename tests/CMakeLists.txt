@@ -30,6 +30,7 @@ add_executable(warpwheel_tests
   sort_test.cpp
   sorter_test.cpp
   surface.cpp
+  tandem_test.cpp
   team_test.cpp
   thread_pool_test.cpp
   support/engines.cpp

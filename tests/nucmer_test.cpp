@@ -5,47 +5,13 @@
 
 #include "match/match_listing.hpp"
 #include "support/engines.hpp"
+#include "support/genomes.hpp"
 #include "wga/cluster_alignment.hpp"
 #include "wga/components.hpp"
 #include "wga/courses.hpp"
 
 namespace warpwheel::test::genomes {
 namespace {
-
-using wga::i64;
-using Records = std::vector<std::string>;
-using Alignments = std::vector<GenomeAlignment>;
-
-std::vector<NamedSequence> named(const Records& records) {
-  std::vector<NamedSequence> list;
-  for (const std::string& record : records) list.push_back({"name", record});
-  return list;
-}
-
-std::string bases(Random& random, size_t length) {
-  std::string text(length, 'A');
-  for (char& letter : text) letter = "ACGT"[random() % 4];
-  return text;
-}
-
-std::string turned(std::string text) {
-  constexpr std::string_view from = "ACGTacgtRY";
-  std::ranges::reverse(text);
-  for (char& c : text) c = from.find(c) == from.npos ? 'N' : "TGCAtgcaYR"[from.find(c)];
-  return text;
-}
-
-/// Changes one letter in `period`, on average.
-std::string mutated(Random& random, std::string_view text, u32 period) {
-  std::string result;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const u32 roll = random() % (8 * period);
-    if (roll == 0) i += random() % 6;
-    if (roll == 1) result += bases(random, 1 + random() % 6);
-    if (roll != 0) result += roll < 8 ? "ACGTacgtNR"[random() % 10] : text[i];
-  }
-  return result;
-}
 
 bool are_equal(char a, char b) { return std::toupper(a) == std::toupper(b); }
 int score_of(char a, char b) {
@@ -349,6 +315,23 @@ TEST_P(NucmerAligners, ExtendFarFromTheOnlyMatch) {
   const Alignments all = align(reference, query);
   ASSERT_EQ(all.size(), 1U);
   EXPECT_EQ(all[0].cigar(), "30000M");
+}
+
+// The longest matches there lie on wrong diagonals, and a path through them scores far less.
+TEST_P(NucmerAligners, KeepToTheBestPathThroughAShortRepeat) {
+  const std::string left = bases(random, 100);
+  const std::string right = bases(random, 100);
+  const auto make = [&] { return left + tandem(random, "GGAAT", 2500, 40) + right; };
+  int near_best = 0;
+  for (int round = 0; round < 8; ++round) {
+    const std::string reference = make();
+    const std::string query = make();
+    const Alignments all = align(reference, query, {MatchMode::all, Strands::forward});
+    if (all.size() == 1 && tally_of(reference, query, all[0].gaps).score >=
+                               0.95 * full_matrix(reference, query).back().back())
+      ++near_best;
+  }
+  EXPECT_GE(near_best, 6);
 }
 
 // Comparing each match with its neighbours along the query would take 10^10 steps.

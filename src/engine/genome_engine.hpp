@@ -3,6 +3,7 @@
 
 #include "engine/match_finder.hpp"
 #include "warpwheel/nucmer.hpp"
+#include "wga/record_pair.hpp"
 
 namespace warpwheel::detail {
 
@@ -26,6 +27,7 @@ class GenomeEngine {
   ThreadPool& pool_;
   StageClock& clock_;
   MatchFinder finder_;
+  std::vector<wga::TandemArray> reference_arrays_;
 };
 
 }  // namespace warpwheel::detail

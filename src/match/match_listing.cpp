@@ -46,10 +46,18 @@ class Listing {
         memory_(Mapping::anonymous(at_once * sizeof(Match))),
         matches_(reinterpret_cast<Match*>(memory_.bytes().data()), at_once) {}
 
+  /// Candidates at one place of a query come in the order of their rows.
   void sort_by_query() {
     const JoinedRecords& joined = batch_.strands.joined;
-    sort_by_key(candidates_, joined.start(0), joined.end(), pool_,
-                [](const MatchCandidate& candidate) { return candidate.query.position(); });
+    sort_by_buckets(
+        candidates_, joined.start(0), joined.end(), pool_,
+        [](const MatchCandidate& candidate) { return candidate.query.position(); },
+        [](MatchCandidate* first, MatchCandidate* last) {
+          std::sort(first, last, [](const MatchCandidate& a, const MatchCandidate& b) {
+            return a.query.word != b.query.word ? a.query.word < b.query.word
+                                                : a.reference < b.reference;
+          });
+        });
   }
 
   /// A string that the reference holds once is twice in a strand exactly if another of that

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "wga/tandem_arrays.hpp"
+
 namespace warpwheel::detail::wga {
 
 PieceExtension::PieceExtension(const Terrain& terrain, const ExtensionRequest& request)
@@ -27,7 +29,14 @@ void PieceExtension::find_target() {
   if (earlier && earlier->precedes(end_) &&
       (!target_ || cost_between(*earlier, end_) <= cost_between(target_->point, end_)))
     target_ = {earlier_alignment, *earlier};
-  if (target_ && !request_.aims && target_->point != end_) target_.reset();
+  if (target_ && target_->point != end_ && !may_aim()) target_.reset();
+}
+
+bool PieceExtension::may_aim() const {
+  if (!request_.aims) return false;
+  // Between arrays there are pieces on all diagonals, and a free leg finds the best path itself.
+  return is_stuck_ || target_->point.diagonal() == end_.diagonal() ||
+         !arrays_around(terrain_.genomes, terrain_.pair, end_);
 }
 
 void PieceExtension::plan() {

@@ -14,6 +14,7 @@ struct Terrain {
   PairNumber pair;
   Point end;
   PieceIndex index;
+  const Genomes& genomes;
   const NucmerOptions& options;
 };
 
@@ -52,6 +53,7 @@ class PieceExtension {
  private:
   void plan();
   void find_target();
+  bool may_aim() const;
   void finish(bool has_joined);
 
   const Terrain& terrain_;

@@ -14,7 +14,8 @@ size_t gaps_before(const Piece& piece, Point point) {
 Fusion::Fusion(std::span<const Piece> pieces, const Genomes& genomes, const NucmerOptions& options)
     : pieces_(pieces),
       terrain_{pieces[0].pair, genomes[pieces[0].pair].end(),
-               PieceIndex(pieces, options.break_length), options},
+               PieceIndex(pieces, options.break_length), genomes, options},
+      arrays_(pieces, genomes),
       extensions_(4 * pieces.size()),
       last_guess_(pieces.size()),
       users_(pieces.size(), no_draft) {}
@@ -26,17 +27,22 @@ std::vector<PieceExtension*> Fusion::pass() {
   constexpr u32 far_passes = 32;
   rewind();
   const size_t end = passes_ < far_passes ? pieces_.size() : settled_pieces_ + margin;
+  const auto is_used = [&](u32 piece) { return users_[piece] != no_draft; };
   size_t horizon = last_guess_ + margin;
   for (u32 piece = settled_pieces_; piece < pieces_.size(); ++piece) {
     if (!guessed_.empty() && piece >= min_of(horizon, end)) break;
-    if (users_[piece] != no_draft || shadows_.cover(pieces_[piece].begin, pieces_[piece].end))
+    if (is_used(piece) || shadows_.cover(pieces_[piece].begin, arrays_.trail_end(piece, is_used)))
       continue;
     const size_t guesses = guessed_.size();
     start_draft(piece);
+    const Draft& draft = drafts_.back();
     if (guessed_.empty()) {
       settled_pieces_ = piece + 1;
       settled_drafts_ = drafts_.size();
+      arrays_.revise_hope(draft.end);
     } else if (guessed_.size() != guesses) {
+      if (const auto hoped = arrays_.hoped_shadow({draft.begin, draft.end}))
+        shadows_.add(hoped->begin, hoped->end);
       last_guess_ = piece;
       horizon = max_of(horizon, piece + margin);
     }
@@ -146,8 +152,6 @@ Fusion::Reach Fusion::reach_of(u32 piece, ExtensionRequest request) {
 }
 
 Fusion::Reach Fusion::follow(u32 piece, const ExtensionRequest& request) {
-  constexpr u32 hopeful_passes = 4;
-  constexpr i64 hopeful_cost = 20000;
   constexpr i64 hoped_growth = 8;
   auto& slot =
       extensions_[4 * size_t{piece} + (request.is_backward ? 2 : 0) + (request.aims ? 1 : 0)];
@@ -157,11 +161,19 @@ Fusion::Reach Fusion::follow(u32 piece, const ExtensionRequest& request) {
   if (slot->is_done())
     return {slot->end(), target ? std::optional(target->piece) : std::nullopt, slot->gaps()};
   guessed_.push_back(slot.get());
-  // Each hope that fails can cost a pass, so later passes hope only where legs have succeeded.
-  if (target && (slot->legs() != 0 || (passes_ < hopeful_passes &&
-                                       cost_between(request.from, target->point) <= hopeful_cost)))
-    return {target->point, target->piece, {}, true};
+  if (target && hopes_to_join(*slot)) return {target->point, target->piece, {}, true};
   return {request.from + (slot->end() - request.from) * hoped_growth, std::nullopt, {}, true};
+}
+
+bool Fusion::hopes_to_join(const PieceExtension& extension) const {
+  constexpr u32 hopeful_passes = 4;
+  constexpr i64 hopeful_cost = 20000;
+  constexpr i64 hopeful_cost_in_arrays = 256;
+  const i64 cost = cost_between(extension.end(), extension.target()->point);
+  // Between arrays, a far target is likely to be some copies out of step.
+  if (arrays_.is_between_arrays(extension.end())) return cost <= hopeful_cost_in_arrays;
+  // Each hope that fails can cost a pass, so later passes hope only where legs have succeeded.
+  return extension.legs() != 0 || (passes_ < hopeful_passes && cost <= hopeful_cost);
 }
 
 GenomeAlignment Fusion::alignment_of(const Draft& draft) const {

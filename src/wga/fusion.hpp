@@ -12,6 +12,7 @@
 
 #include <memory>
 
+#include "wga/array_shadows.hpp"
 #include "wga/extension.hpp"
 #include "wga/shadows.hpp"
 
@@ -61,11 +62,13 @@ class Fusion {
   u32 draft_ending_before(Point point) const;
   Reach reach_of(u32 piece, ExtensionRequest request);
   Reach follow(u32 piece, const ExtensionRequest& request);
+  bool hopes_to_join(const PieceExtension& extension) const;
   bool is_unused(const Reach& reach) const;
   GenomeAlignment alignment_of(const Draft& draft) const;
 
   std::span<const Piece> pieces_;
   Terrain terrain_;
+  ArrayShadows arrays_;
   /// Each piece has four: by direction, and by whether it aims.
   std::vector<std::unique_ptr<PieceExtension>> extensions_;
   u32 passes_ = 0;

@@ -83,9 +83,22 @@ class RecordPair {
   bool is_reverse_;
 };
 
+/// The letters of a record that a tandem array takes.
+struct TandemArray {
+  size_t record;
+  i64 begin;
+  i64 end;
+
+  /// Its place on the reverse complement of a record of this length.
+  TandemArray reversed(i64 length) const { return {record, length - end, length - begin}; }
+};
+
 struct Genomes {
   std::span<const NamedSequence> reference;
   std::span<const NamedSequence> queries;
+  /// The matches between an array of each list are thinned.
+  std::span<const TandemArray> reference_arrays = {};
+  std::span<const TandemArray> query_arrays = {};
 
   RecordPair operator[](PairNumber pair) const {
     return {reference[pair.record].letters, queries[pair.query()].letters, pair.is_reverse()};

@@ -222,6 +222,32 @@ class Nucmer(ProgramTest):
         peer("nucmer", "--maxmatch", "-p", "real", *FILES)
         self.assertEqual(self.run_nucmer("--maxmatch"), ranges_in("real.delta"))
 
+    def write_satellites(self):
+        """Two families of repeats in one array, of which a relative has lost and inverted parts."""
+        rng = self.rng
+        units = random_bases(rng, 171), random_bases(rng, 48)
+        array = "".join(mutated(rng, unit * (7000 // len(unit)), 0.03, 0.001) for unit in units)
+        text = random_bases(rng, 1000) + array + random_bases(rng, 1000)
+        relative = text[:2000] + text[2513:8000] + reverse_complement(text[8000:])
+        self.write(text, mutated(rng, relative, 0.01))
+
+    @needs("nucmer", "dnadiff")
+    def test_satellites_are_aligned_as_fully_as_by_the_real_nucmer(self):
+        self.write_satellites()
+        peer("nucmer", "--maxmatch", "-p", "real", *FILES)
+        self.run_nucmer("--maxmatch")
+        own, real = report_of("out.delta"), report_of("real.delta")
+        self.assertGreaterEqual(own[0], real[0] - 0.2)
+
+    def test_no_resource_changes_the_alignments_of_satellites(self):
+        self.write_satellites()
+        copies = {f"q{i}": self.queries["q"][500 * i :] for i in range(12)}
+        self.write(self.reference, copies)
+        outputs = set()
+        for flags in [*DEVICE, "-t", 3], ["--device", "cpu", "--threads", 1, "--memory", "2M"]:
+            outputs.add(self.succeeds("nucmer", "--maxmatch", *FILES, "--delta=-", *flags))
+        self.assertEqual(len(outputs), 1)
+
     def test_repeats_within_one_record_need_nosimplify(self):
         repeat = random_bases(self.rng, 300)
         self.write(*[repeat + "N" * 20 + random_bases(self.rng, 500) + "N" * 20 + repeat] * 2)

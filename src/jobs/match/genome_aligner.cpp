@@ -7,7 +7,9 @@
 #include "formats/genome_lines.hpp"
 #include "host/quoting.hpp"
 #include "host/resources.hpp"
+#include "wga/array_thinner.hpp"
 #include "wga/cluster_alignment.hpp"
+#include "wga/tandem_arrays.hpp"
 
 namespace warpwheel {
 
@@ -43,11 +45,14 @@ GenomeEngine::GenomeEngine(std::span<const NamedSequence> reference, const Nucme
               options, pool, clock) {
   require_valid(aligning);
   require_countable(reference);
+  if (wga::may_thin_arrays(aligning)) reference_arrays_ = wga::find_tandem_arrays(reference, pool);
 }
 
 std::vector<GenomeAlignment> GenomeEngine::align(std::span<const NamedSequence> queries) {
   require_countable(queries);
-  const wga::Genomes genomes{reference_, queries};
+  std::vector<wga::TandemArray> query_arrays;
+  if (!reference_arrays_.empty()) query_arrays = wga::find_tandem_arrays(queries, pool_);
+  const wga::Genomes genomes{reference_, queries, reference_arrays_, query_arrays};
   wga::Clusterer clusterer(genomes, aligning_, pool_);
   for (u64 first = 0, query = 0; query < queries.size();) {
     MatchBatch batch =
@@ -55,6 +60,7 @@ std::vector<GenomeAlignment> GenomeEngine::align(std::span<const NamedSequence> 
                            queries[query].letters.size()),
                [&] { return finder_.sort(queries, first); });
     clock_.stage("list");
+    wga::thin_arrays(batch, genomes, aligning_, pool_);
     finder_.list(batch, pool_, [&](std::span<const Match> matches) {
       clock_.stage("cluster");
       clusterer.add(matches);
