@@ -204,6 +204,16 @@ TEST_P(TandemAligners, APartOfAnArrayFindsItsOwnPlace) {
   EXPECT_EQ(places.size(), 0U);
 }
 
+TEST_P(TandemAligners, AnInversionWithGapsFindsItsOwnPlace) {
+  for (int round = 0; round < 10; ++round) {
+    const std::string array = tandem(random, bases(random, 171), 15000, 25);
+    const Alignments all = align({array}, {turned(mutated(random, array.substr(5000, 5000), 100))});
+    EXPECT_TRUE(std::ranges::any_of(all, [](const GenomeAlignment& own) {
+      return own.columns > 4900 && own.errors < own.columns / 33;
+    })) << round;
+  }
+}
+
 TEST_P(TandemAligners, AGapInAnArrayMakesNoPathTwice) {
   for (const size_t period : {5, 171}) {
     const std::string array = tandem(random, bases(random, period), 20000, 30);

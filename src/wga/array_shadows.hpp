@@ -75,6 +75,7 @@ class ArrayShadows {
 
   void follow_trails() {
     constexpr i64 longest_step = 1024;
+    constexpr i64 longest_overlap = 32;  // the matches on both sides of a gap may share letters
     constexpr i64 widest_shift = 10;
     std::map<i64, u32> later;  // by diagonal: the first of the later pieces that begins on it
     trails_.resize(pieces_.size());
@@ -83,9 +84,8 @@ class ArrayShadows {
       Trail& trail = trails_[piece] = {end, piece};
       for (auto at = later.lower_bound(end.diagonal() - widest_shift);
            at != later.end() && at->first <= end.diagonal() + widest_shift; ++at) {
-        const Point begin = pieces_[at->second].begin;
-        if (end.precedes(begin) && begin.query - end.query <= longest_step &&
-            trails_[at->second].end > trail.end)
+        const i64 step = pieces_[at->second].begin.query - end.query;
+        if (step >= -longest_overlap && step <= longest_step && trails_[at->second].end > trail.end)
           trail = {trails_[at->second].end, at->second};
       }
       if (is_between_arrays(pieces_[piece].begin)) later[pieces_[piece].begin.diagonal()] = piece;
