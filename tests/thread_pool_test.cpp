@@ -46,7 +46,8 @@ TEST(WorkerThreads, RunTasksInTurnAndPassOnTheirErrors) {
   using Task = std::packaged_task<void()>;
   int ended = 0;
   for (int i = 0; i < 200; ++i) worker.start(Task([&ended, i] { ended += ended == i ? 1 : 0; }));
-  EXPECT_THROW(worker.start(Task([] { throw std::range_error("failed"); })).get(), std::range_error);
+  EXPECT_THROW(worker.start(Task([] { throw std::range_error("failed"); })).get(),
+               std::range_error);
   worker.start(Task([&ended] { ++ended; }));
   worker.wait();
   EXPECT_EQ(ended, 201);

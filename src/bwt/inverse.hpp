@@ -125,8 +125,7 @@ inline u32 section_bits(u64 length, u32 segment_bits) {
 }
 
 inline size_t bytes_to_invert_by_pairs(u64 length, u32 walk_bits, u32 segment_bits) {
-  const size_t for_ranks = 3 * length +
-                           (length >> section_bits(length, segment_bits) << 10) +
+  const size_t for_ranks = 3 * length + (length >> section_bits(length, segment_bits) << 10) +
                            bytes_to_build_table(length, segment_bits);
   return 4 * length + PairSteps::bytes_beside_table(length, walk_bits) + 4096 +
          max_of(for_ranks, bytes_to_walk(length, walk_bits));
@@ -247,7 +246,6 @@ template <class Backend>
 bool run_inverse(Backend& backend, InverseRequest request, const Tuning& tuning, Monitor& monitor,
                  Arena arena) {
   monitor.stage("count");
-  dev_walkers = tuning.walkers;
   request.exits =
       to_device(backend, request.exits, 7 * request.transform.size() + (1U << 20), arena);
   const bool valid = invert_within(backend, request, tuning, monitor, arena);

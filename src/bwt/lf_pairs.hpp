@@ -74,12 +74,7 @@ struct PairSteps {
 
   static WW_INLINE u64 begin(u64 index) { return index; }
   WW_INLINE Step finish(u64 index) const {
-#if defined(WW_NA) && defined(__CUDA_ARCH__)
-    u32 entry;
-    asm("ld.global.nc.L1::no_allocate.u32 %0, [%1];" : "=r"(entry) : "l"(&lf_table[index]));
-#else
     const u32 entry = lf_table[index];
-#endif
     if (entry < lf_table.size()) return {closure.narrow_index_at(entry), entry, 2};
     return {starts.at(static_cast<u32>(entry - lf_table.size())), entry, 1};
   }

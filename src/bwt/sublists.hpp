@@ -9,7 +9,6 @@
 #include "bwt/lf_walk.hpp"
 
 namespace warpwheel::detail {
-inline u32 dev_walkers = ~0U;
 
 /// Splitters are a sample of the sublists. Every sublist is placed relative to the splitter before
 /// it.
@@ -182,7 +181,7 @@ std::optional<MeasuredCycle> walk_cycle(Backend& backend, const Steps& steps, u6
   const Span<WalkCounts> counts = arena.take<WalkCounts>(1);
   fill(backend, counts, WalkCounts{});
   backend.for_each(
-      min_of<size_t>(min_of(start_count, dev_walkers), backend.resident_threads()),
+      min_of<size_t>(start_count, backend.resident_threads()),
       WalkCycle<Steps, Backend::walks_per_thread, Stores>{
           steps, length, starts, start_count, all_sublists, slots, extra_starts, counts.data()},
       true);

@@ -24,14 +24,9 @@ struct Round {
 template <class Keys, class Sink>
 struct SortTiles {
   static constexpr bool reads_scattered = true;
-#ifndef WW_R40
   static constexpr u32 max_threads = 640;
   static constexpr u32 min_blocks = Keys::words > 2 ? 2 : 0;
-#else
-  static constexpr u32 max_threads = 512;
-  static constexpr u32 min_blocks = Keys::words > 2 ? 3 : 0;
-#endif
-  static constexpr u32 rows_per_thread = 5;
+  static constexpr u32 rows_per_thread = 4;
   using Item = typename Keys::Item;
   Round<Keys, Sink> round;
   Array<u32, max_tile_classes> counts;
@@ -42,7 +37,7 @@ struct SortTiles {
   Grid grid() const {
     size_t blocks = 0;
     for (u32 c = lowest; c <= highest; ++c) blocks += counts[c];
-    return {blocks, min_of(max_threads, 32 * ceil_div(capacity, 32 * round.current.tuning.rpt)),
+    return {blocks, min_of(max_threads, 32 * ceil_div(capacity, 32 * rows_per_thread)),
             TileSorter<Keys>::bytes(capacity)};
   }
 

@@ -222,8 +222,9 @@ struct SerialFindBuckets : FindBuckets<Keys> {
     for (u32 first = 0; first < rows.size; first += batch) {
       const u32 count = min_of(batch, rows.size - first);
       const auto* chunk = &this->items[rows.begin + first];
-      with_prefetch(own_keys, chunk, count,
-                    [&](u32 i) { short_keys[i] = split_word(own_keys.short_key(chunk[i], skipped)); });
+      with_prefetch(own_keys, chunk, count, [&](u32 i) {
+        short_keys[i] = split_word(own_keys.short_key(chunk[i], skipped));
+      });
       u16* bucket_of = &this->split.bucket_of[rows.begin + first];
       for (u32 i = 0; i < count; i += together) {
         const Array<size_t, together> found = search(short_splitters, buckets, short_keys + i);

@@ -139,11 +139,7 @@ template <class Keys>
 struct FindBuckets {
   static constexpr bool reads_scattered = true;
   static constexpr u32 max_threads = 512;
-#ifdef WW_R40
-  static constexpr u32 min_blocks = 4;
-#else
   static constexpr u32 min_blocks = 3;
-#endif
   static constexpr u32 batch_rows = 4096;
   static constexpr int words = Keys::words;
   using Item = typename Keys::Item;
@@ -227,7 +223,7 @@ struct FindBuckets {
         Block::add(counts[bucket], 1);
       };
       block.for_lanes(1, [&](u32) { tied.clear(); });
-      block.template for_strips<WW_FA>(size, [&](const auto& strip) {
+      block.template for_strips<4>(size, [&](const auto& strip) {
         const auto own = strip.map([&](u32 k) { return own_items[strip[k]]; });
         const auto pending = strip.map([&](u32 k) { return keys.short_key(own[k], skipped); });
         const auto found = tree.find(strip.map([&](u32 k) { return split_word(pending[k]); }));

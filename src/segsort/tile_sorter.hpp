@@ -163,7 +163,7 @@ class TileSorter {
   WW_KERNEL bool load_short(Block& block, u32 size, ItemAt item_at, u32 skipped,
                             NeedsOwnRow needs_own_row) const {
     const u32 index_mask = index_mask_for(size);
-    block.template for_strips<WW_TA>(size, [&](const auto& strip) {
+    block.template for_strips<2>(size, [&](const auto& strip) {
       const auto items = strip.map([&](u32 k) { return item_at(strip[k]); });
       const auto sources = strip.map([&](u32 k) { return keys_.payload_source(items[k]); });
       const auto pending = strip.map([&](u32 k) { return keys_.short_key(items[k], skipped); });

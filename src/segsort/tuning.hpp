@@ -4,15 +4,6 @@
 
 #include "backend/portable.hpp"
 
-#ifndef WW_TA
-#define WW_TA 2
-#endif
-#ifndef WW_SA
-#define WW_SA 2
-#endif
-#ifndef WW_FA
-#define WW_FA 4
-#endif
 namespace warpwheel::detail {
 
 /// Tiles come in classes by the shared memory that they take.
@@ -38,11 +29,7 @@ struct Tuning {
   u32 bucket_rows = 384;                // a split aims at buckets of this size; half a tile at most
   u32 chunk_rows = 8192;                // rows that one thread block of a split takes
   u32 least_chunks = 512;               // chunks shrink, to 1024 rows, so that a sort has this many
-  u32 rpt = 4;
-  u32 iw = 8;
-  u32 walkers = 1 << 20;
-  u32 narrow_rows = 4 << 20;
-  u32 one_pass_bits = 12;  // a group that needs more fan bits is split in two narrower passes
+  u32 one_pass_bits = 12;  // a group that needs more fan bits takes two narrower passes
   u32 min_symbol_bits = 1;
   u32 least_depth = 1;            // symbols that windows of minimizers are widened to cover
   u32 minimizer_tile = 4096;      // windows that one thread block takes; a multiple of 64
@@ -65,7 +52,7 @@ struct Tuning {
     while (fitted.chunk_rows >= 2048 && rows / fitted.chunk_rows < least_chunks)
       fitted.chunk_rows /= 2;
     // Each chunk reads every splitter and counts every bucket, so short chunks want few of them.
-    if (fitted.chunk_rows < chunk_rows) fitted.one_pass_bits = highest_bit(fitted.chunk_rows) - narrow_rows / (2 << 20);
+    if (fitted.chunk_rows < chunk_rows) fitted.one_pass_bits = highest_bit(fitted.chunk_rows) - 2;
     return fitted;
   }
 

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "segsort/splitter_tree.hpp"
-#include "segsort/tuning.hpp"
 
 namespace warpwheel::detail {
 
@@ -53,7 +52,7 @@ class WordRanks {
     block.for_each(samples, [&](u32 k) {
       tree.set(count_below(short_pair(0, samples), bucketed[k]), bucketed[k] & ~u64{index_mask});
     });
-    block.template for_strips<WW_SA>(count, [&](const auto& strip) {
+    block.template for_strips<2>(count, [&](const auto& strip) {
       const auto found =
           tree.find(strip.map([&](u32 k) { return given[strip[k]] & ~u64{index_mask}; }));
       strip.for_each([&](u32 k, u32 i) {

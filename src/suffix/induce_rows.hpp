@@ -244,7 +244,9 @@ struct InduceRows {
     });
     block.template for_each_fetched<4>(
         slots,
-        [&](u32 slot) { return tile.positions == nullptr ? Position{} : tile.positions[row_at[slot]]; },
+        [&](u32 slot) {
+          return tile.positions == nullptr ? Position{} : tile.positions[row_at[slot]];
+        },
         [&](u32 slot, Position position) {
           const u32 i = row_at[slot];
           const Route route = routes[codes[i] - range.first_code];

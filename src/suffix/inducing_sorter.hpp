@@ -52,8 +52,8 @@ class InducingSorter {
 
   /// Works like SlabSorter::run, with slabs of up to `slab_rows` rows, in all of `arena`.
   template <class SinkFor, class Consume>
-  void run(u32 slab_rows, Monitor& monitor, SinkFor sink_for, Consume consume,
-           PendingRanks ranks, Arena arena) {
+  void run(u32 slab_rows, Monitor& monitor, SinkFor sink_for, Consume consume, PendingRanks ranks,
+           Arena arena) {
     const auto n = static_cast<u32>(order_.text.length);
     const u32 capacity = min_of(slab_rows, plan_.sorted_rows());
     RowSink sorted_sink = sink_for(0);
@@ -62,7 +62,8 @@ class InducingSorter {
     range_.sampled = sorted_sink.sampled;
     backend_.for_each(codes(), StartInduction<Position>{range_, plan_.marks});
     const Selection selection{0, n, plan_.sorted_rows(), ~0U, plan_.marks};
-    SlabSorter<Backend, Position> sorter(backend_, order_, selection, capacity, tuning_, arena, std::move(ranks));
+    SlabSorter<Backend, Position> sorter(backend_, order_, selection, capacity, tuning_, arena,
+                                         std::move(ranks));
     const Span<Position> scratch = sorter.scratch().template take<Position>(
         min_of<size_t>(slab_rows, sorter.scratch().bytes_left() / sizeof(Position)));
     range_.sorted_tokens = sorted_sink.tokens;
@@ -152,7 +153,7 @@ class InducingSorter {
       if (range_.codes() == 0) continue;
       backend_.launch(AdvanceCursors{
           range_.counts, range_.cursors.subspan(step.first_code, range_.codes()), range_.tiles});
-      backend_.launch(InduceRows<Position>{range_, Backend::is_gpu ? min_of(tuning_.iw, range_.tile_rows / 32) : 1});
+      backend_.launch(InduceRows<Position>{range_, multisplit_warps<Backend>});
     }
   }
 

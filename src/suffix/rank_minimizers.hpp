@@ -65,7 +65,9 @@ struct StoredKeys : MinimizerKeys {
     const Quad key = load_quad(&keys[minimizer]);
     return {u64{key[0]} << 32 | key[1], u64{key[2]} << 32 | key[3]};
   }
-  WW_INLINE ReadyWord short_key(u64 minimizer, u32 /*skipped*/) const { return {(*this)(minimizer)[0]}; }
+  WW_INLINE ReadyWord short_key(u64 minimizer, u32 /*skipped*/) const {
+    return {(*this)(minimizer)[0]};
+  }
   WW_INLINE void prefetch(u64 minimizer) const { detail::prefetch(&keys[minimizer]); }
 };
 

@@ -98,7 +98,9 @@ struct TailKeys {
   bool wants_payload;
 
   WW_INLINE Key<words> operator()(u64 position) const { return minimizers.tail(text, position); }
-  WW_INLINE ReadyWord short_key(u64 position, u32 /*skipped*/) const { return {(*this)(position)[0]}; }
+  WW_INLINE ReadyWord short_key(u64 position, u32 /*skipped*/) const {
+    return {(*this)(position)[0]};
+  }
   WW_INLINE void prefetch(u64 position) const {
     detail::prefetch(&minimizers.directory[position / 32]);
     if (wants_payload) text.prefetch_context(position);
@@ -187,7 +189,8 @@ struct SuffixOrder {
     const HistoryRule rule(text.bits, !sink.tokens.empty());
     RowSink first_sink = sink;
     if (!fetched.empty()) first_sink.positions = fetched.positions.data();
-    sorter.refine(ContextKeys<Position>{fetched.empty() ? text : fetched.as_text(), 0, rule}, first_sink);
+    sorter.refine(ContextKeys<Position>{fetched.empty() ? text : fetched.as_text(), 0, rule},
+                  first_sink);
     if (!fetched.empty()) {
       const Span<Position> items = sorter.items();
       sorter.backend().for_each(items.size(), [=] WW_HD(size_t i) {

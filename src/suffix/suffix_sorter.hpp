@@ -229,9 +229,10 @@ class SlabSorter {
   /// Gathers the suffixes after sample `first` up to sample `end` into `slab`, if they fit. Returns
   /// their number even if they do not.
   u64 gather(size_t first, size_t end, Span<Position> slab) {
-    backend_.launch(GatherSlab<Position>{
-        order_, selection_, first == 0 ? nullptr : &samples_[first],
-        end == samples_.size() ? nullptr : &samples_[end], ends_by_tails_, slab, fetched_, count_.data()});
+    backend_.launch(GatherSlab<Position>{order_, selection_,
+                                         first == 0 ? nullptr : &samples_[first],
+                                         end == samples_.size() ? nullptr : &samples_[end],
+                                         ends_by_tails_, slab, fetched_, count_.data()});
     return backend_.read_and_clear(count_.data());
   }
 

@@ -3,16 +3,13 @@
 
 #include "backend/portable.hpp"
 
-#ifndef WW_PW
-#define WW_PW 8
-#endif
 namespace warpwheel::detail {
 
 /// Each warp ranks a part of the tile, and the parts' counts are then summed. `capacity` and
 /// `warps` are powers of two, and a part has from 32 to 2^16 symbols of `bits` bits.
 class TileMultisplit {
  public:
-  static constexpr u32 max_warps = 16;
+  static constexpr u32 max_warps = 8;
 
   static constexpr size_t bytes(u32 capacity, u32 warps, u32 bits) {
     return shared_size<u16>(capacity) + shared_size<u32>(warps << bits);
@@ -68,6 +65,6 @@ class TileMultisplit {
 
 /// One CPU thread plays a whole thread block, so more warps would only add counts.
 template <class Backend>
-constexpr u32 multisplit_warps = Backend::is_gpu ? WW_PW : 1;
+constexpr u32 multisplit_warps = Backend::is_gpu ? TileMultisplit::max_warps : 1;
 
 }  // namespace warpwheel::detail

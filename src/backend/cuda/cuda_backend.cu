@@ -67,7 +67,7 @@ CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu, bool i
       stream_(make_stream(cudaStreamDefault, is_urgent)),  // waits for the caller's default stream
       upload_stream_(make_stream(cudaStreamDefault)),
       download_stream_(make_stream()),
-            event_(make_event()),
+      event_(make_event()),
       fork_event_(make_event()),
       spill_(allocate_spill),
       staging_(gpu, threads, storage_bytes / 8) {

@@ -25,10 +25,13 @@ __global__ void __launch_bounds__(for_each_threads) for_each_kernel(size_t count
   if (i < count) body(i);
 }
 
-/// A kernel caps its registers by a static member `min_blocks`, which a processor must hold.
+/// A kernel may cap its registers by a static member `min_blocks`: so many of its largest thread
+/// blocks must fit a processor. Turing's processors have too few threads for that to matter.
 template <class Kernel>
 constexpr u32 min_blocks_of() {
+#if __CUDA_ARCH__ >= 800
   if constexpr (requires { Kernel::min_blocks; }) return Kernel::min_blocks;
+#endif
   return 0;
 }
 
