@@ -48,7 +48,7 @@ class BackendEngine final : public Engine {
   }
 
   bool inverse(const InverseRequest& request, Monitor& monitor) override {
-    Call call(backend_, monitor);
+    Call call(backend_, monitor, request.transform.size() >= least_timed_length);
     return run_inverse(backend_, request, tuning_, call, backend_.arena());
   }
 

@@ -122,6 +122,21 @@ class SegmentedSorter {
   template <class Keys, class Sink>
   void refine(const Keys& keys, const Sink& sink) {
     if (done()) return;
+    sort_groups(keys, sink);
+    std::swap(current_, next_);
+    counts_ = backend_.read_and_clear(current_.counts);
+  }
+
+  /// Works like refine for keys that never tie, and so need not wait for the groups that are left.
+  template <class Keys, class Sink>
+  void conclude(const Keys& keys, const Sink& sink) {
+    if (!done()) sort_groups(keys, sink);
+    counts_ = {};
+  }
+
+ private:
+  template <class Keys, class Sink>
+  void sort_groups(const Keys& keys, const Sink& sink) {
     const Round<Keys, Sink> round{keys, sink, items_, current_, next_};
     for (;;) {
       // Tiles wait for those that further splits make, so that fewer and fuller launches sort them.
@@ -135,11 +150,8 @@ class SegmentedSorter {
       if (counts_.large == 0) break;
       split(keys);
     }
-    std::swap(current_, next_);
-    counts_ = backend_.read_and_clear(current_.counts);
   }
 
- private:
   /// Launches `kernel` on a GPU, and its serial version on the CPU.
   template <class Serial, class Kernel>
   void launch(const Kernel& kernel) {

@@ -26,10 +26,10 @@ WW_INLINE constexpr u32 tile_class_of(u32 rows) {
 struct Tuning {
   u32 tile_classes = max_tile_classes;  // as many as the card's shared memory allows
   u32 small_group = 64;                 // groups up to this size are ranked by counting; below 256
-  u32 bucket_rows = 384;                // a split aims at buckets of this size; half a tile at most
+  u32 bucket_rows = 672;                // a split aims at buckets of this size; half a tile at most
   u32 chunk_rows = 8192;                // rows that one thread block of a split takes
-  u32 least_chunks = 512;               // chunks shrink, to 1024 rows, so that a sort has this many
-  u32 one_pass_bits = 12;  // a group that needs more fan bits takes two narrower passes
+  u32 least_chunks = 512;               // chunks shrink, to 2048 rows, so that a sort has this many
+  u32 one_pass_bits = 12;               // a split that needs more bits takes two narrow passes
   u32 min_symbol_bits = 1;
   u32 least_depth = 1;            // symbols that windows of minimizers are widened to cover
   u32 minimizer_tile = 4096;      // windows that one thread block takes; a multiple of 64
@@ -49,7 +49,7 @@ struct Tuning {
 
   Tuning for_rows(size_t rows) const {
     Tuning fitted = *this;
-    while (fitted.chunk_rows >= 2048 && rows / fitted.chunk_rows < least_chunks)
+    while (fitted.chunk_rows >= 4096 && rows / fitted.chunk_rows < least_chunks)
       fitted.chunk_rows /= 2;
     // Each chunk reads every splitter and counts every bucket, so short chunks want few of them.
     if (fitted.chunk_rows < chunk_rows) fitted.one_pass_bits = highest_bit(fitted.chunk_rows) - 2;

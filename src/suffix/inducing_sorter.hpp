@@ -153,7 +153,7 @@ class InducingSorter {
       if (range_.codes() == 0) continue;
       backend_.launch(AdvanceCursors{
           range_.counts, range_.cursors.subspan(step.first_code, range_.codes()), range_.tiles});
-      backend_.launch(InduceRows<Position>{range_, multisplit_warps<Backend>});
+      backend_.launch(InduceRows<Position>{range_, multisplit_warps<Backend>(range_.tile_rows)});
     }
   }
 

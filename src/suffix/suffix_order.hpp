@@ -206,7 +206,7 @@ struct SuffixOrder {
   void sort_by_tails(SegmentedSorter<Backend, Position>& sorter, const RowSink& sink) const {
     const HistoryRule rule(text.bits, !sink.tokens.empty());
     const bool wants_payload = !sink.preceding.empty() || !sink.tokens.empty();
-    sorter.refine(TailKeys<Position>{text, minimizers, rule, wants_payload}, sink);
+    sorter.conclude(TailKeys<Position>{text, minimizers, rule, wants_payload}, sink);
   }
 };
 

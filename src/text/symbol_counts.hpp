@@ -145,8 +145,8 @@ struct PlaceSymbols {
 template <class Backend, class Emit>
 void place_symbols(Backend& backend, const TiledText& tiled, Span<const u32> offsets,
                    size_t section_tiles, Emit emit) {
-  backend.launch(
-      PlaceSymbols<Emit>{tiled, offsets, section_tiles, multisplit_warps<Backend>, emit});
+  backend.launch(PlaceSymbols<Emit>{tiled, offsets, section_tiles,
+                                    multisplit_warps<Backend>(SymbolTile::max_size), emit});
 }
 
 /// Finds where each tile's symbols go in a stable sort of each block. The text is under 2^32 bytes.

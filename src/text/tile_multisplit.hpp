@@ -9,7 +9,7 @@ namespace warpwheel::detail {
 /// `warps` are powers of two, and a part has from 32 to 2^16 symbols of `bits` bits.
 class TileMultisplit {
  public:
-  static constexpr u32 max_warps = 8;
+  static constexpr u32 max_warps = 16;
 
   static constexpr size_t bytes(u32 capacity, u32 warps, u32 bits) {
     return shared_size<u16>(capacity) + shared_size<u32>(warps << bits);
@@ -63,8 +63,11 @@ class TileMultisplit {
   u32* cursors_;  // by warp, then by symbol
 };
 
-/// One CPU thread plays a whole thread block, so more warps would only add counts.
+/// The warps for a tile of `capacity` symbols. One CPU thread plays a whole thread block, so more
+/// warps would only add counts.
 template <class Backend>
-constexpr u32 multisplit_warps = Backend::is_gpu ? TileMultisplit::max_warps : 1;
+constexpr u32 multisplit_warps(u32 capacity) {
+  return Backend::is_gpu ? min_of(TileMultisplit::max_warps, capacity / 32) : 1;
+}
 
 }  // namespace warpwheel::detail
