@@ -93,6 +93,17 @@ TEST_P(Inverse, RestoresTextsInEveryBudget) {
   }
 }
 
+TEST_P(Inverse, SendsALongTextInParts) {
+  constexpr size_t length = 2200000;
+  Random random(6);
+  const Text text = random_text(random, length, 13);
+  const Transform transform = transform_by_divsufsort(text);
+  for (const size_t bytes_per_symbol : {2, 8}) {
+    start(0, {}, length * bytes_per_symbol + (size_t{256} << 10));
+    ASSERT_EQ(invert(transform), text) << bytes_per_symbol;
+  }
+}
+
 TEST_P(Inverse, GivesNoTextWhoseTransformDiffers) {
   Tuning tuning;
   tuning.least_paired = 15000;

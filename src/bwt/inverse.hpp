@@ -3,7 +3,7 @@
 //
 // With about 7 bytes a symbol, a step is one scattered read of an LF table, and on a GPU it takes
 // two symbols. With less, a step reads a wavelet matrix or counts symbols in the transform itself,
-// and the cycle is walked twice.
+// and the cycle is walked twice, unless the symbols fit in four bits.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +14,7 @@
 #include "bwt/lf_counted.hpp"
 #include "bwt/lf_pairs.hpp"
 #include "bwt/lf_wavelet.hpp"
+#include "bwt/walk_in_nibbles.hpp"
 #include "bwt/walk_twice.hpp"
 #include "segsort/tuning.hpp"
 
@@ -73,33 +74,21 @@ void count_segments(Backend& backend, Span<const u8> source, Span<u8> copy,
 /// Walks the cycle and writes the text, which overwrites the LF table on its way to the host.
 template <class Backend, class Steps>
 bool walk_and_join(Backend& backend, const InverseRequest& request, const Steps& steps,
-                   u32 walk_bits, const Tuning& tuning, Monitor& monitor, const Arena& arena) {
+                   u32 walk_bits, Monitor& monitor, const Arena& arena) {
   const size_t n = request.transform.size();
   monitor.stage("walk");
   monitor.progress(0.2);
-  const auto walked = walk_text(backend, steps, steps.closure.low, walk_bits, arena);
+  const auto walked = walk_text(backend, steps, n, steps.closure.low, walk_bits, arena);
   if (!walked) return false;
   monitor.stage("join");
   monitor.progress(0.9);
-  if (backend.can_address(request.text)) {
-    walked->copy(backend, 0, n, {request.text, n});
-    return true;
-  }
-  // Each part of the text is downloaded while a longer one is put together.
-  const Span<u8> text(reinterpret_cast<u8*>(steps.lf_table.data()), n);
-  size_t done = 0;
-  for (const size_t end : {n / 16, n / 4, n}) {
-    if (end < n && end < tuning.upload_piece / 2) continue;
-    walked->copy(backend, done, end, text);
-    backend.download(request.text + done, &text[done], end - done);
-    done = end;
-  }
+  walked->send(backend, {request.text, n}, {reinterpret_cast<u8*>(steps.lf_table.data()), n});
   return true;
 }
 
 template <class Backend>
 bool invert_by_table(Backend& backend, const InverseRequest& request, const SegmentPlaces& segments,
-                     u32 walk_bits, const Tuning& tuning, Monitor& monitor, Arena arena) {
+                     u32 walk_bits, Monitor& monitor, Arena arena) {
   const size_t n = request.transform.size();
   const Span<u32> lf_table =
       take_or_spill<u32>(backend, arena, n, bytes_to_build_table(n, segments.bits));
@@ -116,7 +105,7 @@ bool invert_by_table(Backend& backend, const InverseRequest& request, const Segm
                                  StoreLfEntry{lf_table.subspan(first, tiled.text.size())});
                  });
   const TableSteps steps{lf_table, segments, find_closure(backend, request, scratch)};
-  return walk_and_join(backend, request, steps, walk_bits, tuning, monitor, for_walks);
+  return walk_and_join(backend, request, steps, walk_bits, monitor, for_walks);
 }
 
 /// FindPairPlaces counts through a section, so a short transform has short ones.
@@ -133,7 +122,7 @@ inline size_t bytes_to_invert_by_pairs(u64 length, u32 walk_bits, u32 segment_bi
 
 template <class Backend>
 bool invert_by_pairs(Backend& backend, const InverseRequest& request, const SegmentPlaces& segments,
-                     u32 walk_bits, const Tuning& tuning, Monitor& monitor, Arena arena) {
+                     u32 walk_bits, Monitor& monitor, Arena arena) {
   const size_t n = request.transform.size();
   const Span<u32> lf_table = arena.take<u32>(n);
   const Arena for_steps(arena.take<u8>(PairSteps::bytes_beside_table(n, walk_bits)));
@@ -153,7 +142,7 @@ bool invert_by_pairs(Backend& backend, const InverseRequest& request, const Segm
   });
   const Closure closure = find_closure(backend, request, scratch);
   const PairSteps steps = build_pair_steps(backend, lf, lf_table, closure, walk_bits, for_steps);
-  return walk_and_join(backend, request, steps, walk_bits, tuning, monitor, arena);
+  return walk_and_join(backend, request, steps, walk_bits, monitor, arena);
 }
 
 /// Segments this short leave the memory that a wavelet matrix is built in small beside the matrix.
@@ -173,6 +162,8 @@ bool invert_by_wavelet(Backend& backend, const InverseRequest& request,
                        const SegmentPlaces& segments, Monitor& monitor, Arena arena) {
   const size_t n = request.transform.size();
   WaveletSteps steps = take_wavelet(n, segments.bits, arena);
+  const Arena with_one_level = arena;
+  steps.levels[1] = take_nibble_level(n, segments.bits, arena);
   steps.closure = find_closure(backend, request, arena);
   Arena scratch = arena;
   const Span<u8> copy = scratch.take<u8>(
@@ -185,6 +176,8 @@ bool invert_by_wavelet(Backend& backend, const InverseRequest& request,
                        segments.counts.subspan(segment * byte_values, byte_values), free);
                  });
   join_wavelet_segments(backend, steps, segments);
+  if (const auto plan = plan_nibbles(segments.read_totals(backend), n, with_one_level))
+    return walk_in_nibbles(backend, steps, *plan, n, request.text, monitor, with_one_level);
   return walk_twice(backend, steps, n, request.text, monitor, arena);
 }
 
@@ -222,12 +215,12 @@ bool invert_within(Backend& backend, const InverseRequest& request, const Tuning
     if (n >= tuning.least_paired && n <= PairSteps::max_length && request.exits.empty() &&
         fits(bytes_to_invert_by_pairs(n, walk_bits, bits))) {
       const SegmentPlaces places = segments(bits);
-      return invert_by_pairs(backend, request, places, walk_bits, tuning, monitor, arena);
+      return invert_by_pairs(backend, request, places, walk_bits, monitor, arena);
     }
   }
   if (fits(4 * n + bytes_to_walk(n, walk_bits) + bytes_to_build_table(n, bits) + 1024)) {
     const SegmentPlaces places = segments(bits);
-    return invert_by_table(backend, request, places, walk_bits, tuning, monitor, arena);
+    return invert_by_table(backend, request, places, walk_bits, monitor, arena);
   }
   const u32 wavelet_bits = wavelet_segment_bits(n, tuning);
   if (bytes_to_invert_by_wavelet(n, wavelet_bits) <= arena.bytes_left()) {
@@ -237,7 +230,7 @@ bool invert_within(Backend& backend, const InverseRequest& request, const Tuning
   const SegmentPlaces places = segments(tuning.segment_bits);
   // If nothing fits, an LF table on the host costs the fewest trips over the bus.
   if (Backend::is_gpu && least_bytes_to_invert(n) + n + 1024 > arena.bytes_left())
-    return invert_by_table(backend, request, places, walk_bits, tuning, monitor, arena);
+    return invert_by_table(backend, request, places, walk_bits, monitor, arena);
   return invert_by_counts(backend, request, places, monitor, arena);
 }
 

@@ -47,9 +47,9 @@ bool invert_batch(Backend& backend, const LoadedBatch& batch, const Batch& plan,
 
   const BlockEntry last = plan.entries[blocks.count() - 1];
   const u32 walk_bits = tuning.walk_bits != 0 ? tuning.walk_bits : default_walk_bits(n);
-  const auto walked = walk_text(backend, TableSteps{lf_table, zeros, {}},
+  const auto walked = walk_text(backend, TableSteps{lf_table, zeros, {}}, n,
                                 last.begin + (cyclic ? last.primary : 0), walk_bits, arena);
-  if (walked) walked->copy(backend, 0, n, batch.target);
+  if (walked) walked->copy(backend, 0, batch.target.subspan(0, n));
   return walked.has_value();
 }
 

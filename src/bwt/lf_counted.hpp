@@ -8,6 +8,7 @@ namespace warpwheel::detail {
 
 struct CountedSteps {
   static constexpr u32 symbols_per_step = 1;
+  static constexpr u32 symbol_bits = 8;
   Span<const u8> transform;
   Span<u32> low_places;  // by code, then by section of 2^bits symbols; modulo 2^32
   Span<u8> code_of_byte;
@@ -53,8 +54,7 @@ struct CountedSteps {
 /// Gives dense codes to the bytes that occur, and returns the number of codes.
 template <class Backend>
 u32 find_codes(Backend& backend, const SegmentPlaces& segments, Span<u8> code_of_byte) {
-  const auto totals =
-      backend.read(reinterpret_cast<const Array<u64, byte_values>*>(segments.totals.data()));
+  const auto totals = segments.read_totals(backend);
   Array<u8, byte_values> codes{};
   u32 count = 0;
   for (u32 byte = 0; byte < byte_values; ++byte) {

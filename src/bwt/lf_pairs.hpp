@@ -50,6 +50,7 @@ void rank_in_sections(Backend& backend, const SectionRanks& lf, size_t first,
 
 struct PairSteps {
   static constexpr u32 symbols_per_step = 2;
+  static constexpr u32 symbol_bits = 8;
   static constexpr u32 pairs = byte_values * byte_values;
   static constexpr u32 most_cells = 1U << 14;
   /// An entry needs room for the numbers of the starts, above the places.

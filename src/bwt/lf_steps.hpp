@@ -107,6 +107,11 @@ struct SegmentPlaces {
     return ((length >> segment_bits) + 2) * byte_values * 12;
   }
 
+  template <class Backend>
+  Array<u64, byte_values> read_totals(Backend& backend) const {
+    return backend.read(reinterpret_cast<const Array<u64, byte_values>*>(totals.data()));
+  }
+
   WW_INLINE u64 at(u64 index, u32 symbol) const {
     return places[(index >> bits) * byte_values + symbol];
   }
@@ -142,6 +147,7 @@ struct SumSegments {
 /// within its segment.
 struct TableSteps {
   static constexpr u32 symbols_per_step = 1;
+  static constexpr u32 symbol_bits = 8;
   static constexpr u32 rank_bits = 24;
   Span<u32> lf_table;
   SegmentPlaces segments;

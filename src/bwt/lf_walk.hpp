@@ -49,7 +49,8 @@ struct WalkCounts {
 /// `Stores`, it only measures the sublists.
 template <class Steps, int Walks, bool Stores>
 struct WalkCycle {
-  static constexpr u32 burst = 32;  // symbols that are stored at once, a whole sector
+  static constexpr u32 burst = 32;  // symbols that are stored at once, a whole sector of bytes
+  static constexpr u32 burst_quads = burst * Steps::symbol_bits / 128;
   Steps steps;
   u64 length;
   SparseIndexes starts;
@@ -89,13 +90,24 @@ struct WalkCycle {
 
   /// What the steps of a burst have passed. Pairs of symbols are looked up afterwards, so that no
   /// step waits for that.
-  static constexpr u32 per_word = Steps::symbols_per_step == 1 ? 4 : 2;
+  static constexpr u32 per_word = Steps::symbols_per_step == 1 ? 32 / Steps::symbol_bits : 2;
   using Passed = Array<u32, burst / per_word>;
 
-  WW_INLINE Array<Quad, 2> symbols_of(const Passed& passed) const {
-    Array<Quad, 2> symbols;
+  /// A GPU keeps `passed` in registers only if every index is a constant.
+  static WW_INLINE void note(Passed& passed, u32 i, u32 symbols) {
+    const u32 shifted = symbols << (i % per_word * Steps::symbol_bits);
+    if constexpr (is_device_code) {
+      WW_UNROLL
+      for (u32 k = 0; k < burst / per_word; ++k) passed[k] |= k == i / per_word ? shifted : 0;
+    } else {
+      passed[i / per_word] |= shifted;
+    }
+  }
+
+  WW_INLINE Array<Quad, burst_quads> symbols_of(const Passed& passed) const {
+    Array<Quad, burst_quads> symbols;
     WW_UNROLL
-    for (u32 k = 0; k < burst / 4; ++k) {
+    for (u32 k = 0; k < 4 * burst_quads; ++k) {
       if constexpr (Steps::symbols_per_step == 1) {
         symbols[k / 4][k % 4] = passed[k];
       } else {
@@ -122,10 +134,11 @@ struct WalkCycle {
         if (Walks > 1) steps.prefetch(walk.index);
         walk.active = !starts.contains(walk.index);
         walk.length += step.count;
-        if (Stores) passed[w][i / per_word] |= step.symbols << (i % per_word * 8);
+        if (Stores) note(passed[w], i, step.symbols);
       }
     };
-    if constexpr (Stores) {
+    // Only the steps of a table are short enough to unroll.
+    if constexpr (Stores && Steps::symbol_bits == 8) {
       WW_UNROLL
       for (u32 i = 0; i < burst; i += Steps::symbols_per_step) step_all(i);
     } else {
@@ -136,10 +149,10 @@ struct WalkCycle {
       if (!before[w].active) continue;
       Walk& walk = walks[w];
       if (Stores) {
-        const size_t quad = ((size_t{walk.sublist} << starts.bits) + before[w].length) / 16;
+        const size_t bursts = ((size_t{walk.sublist} << starts.bits) + before[w].length) / burst;
         const auto symbols = symbols_of(passed[w]);
-        slots[quad] = symbols[0];
-        slots[quad + 1] = symbols[1];
+        WW_UNROLL
+        for (u32 q = 0; q < burst_quads; ++q) slots[bursts * burst_quads + q] = symbols[q];
       }
       if (!walk.active) {
         sublists[walk.sublist] = {starts.number_of(walk.index), walk.length};

@@ -80,6 +80,7 @@ struct SegmentCodes {
 
 struct WaveletSteps {
   static constexpr u32 symbols_per_step = 1;
+  static constexpr u32 symbol_bits = 8;
   Array<NibbleLevel, 2> levels;
   Span<SegmentCodes> codes;
   // By segment and code: the distance from a sorted row to its place, times 256, plus the symbol.
@@ -197,17 +198,20 @@ struct BuildNibbleLevel {
   }
 };
 
-/// Takes the memory for a transform of `length` symbols. The steps lack their closure.
-inline WaveletSteps take_wavelet(u64 length, u32 segment_bits, Arena& arena) {
+inline NibbleLevel take_nibble_level(u64 length, u32 segment_bits, Arena& arena) {
   const size_t segments = ceil_div(length, u64{1} << segment_bits);
   const u32 superblocks = ceil_div(1U << segment_bits, NibbleLevel::superblock_rows);
   const size_t blocks = (segments - 1) * superblocks * NibbleLevel::superblock_blocks +
                         ceil_div<u64>(length - ((segments - 1) << segment_bits), NibbleBlock::rows);
-  const auto take_level = [&] {
-    return NibbleLevel{arena.take<NibbleBlock>(blocks),
-                       arena.take<u32>(segments * NibbleLevel::digits * superblocks), superblocks};
-  };
-  return {{take_level(), take_level()},
+  return {arena.take<NibbleBlock>(blocks),
+          arena.take<u32>(segments * NibbleLevel::digits * superblocks), superblocks};
+}
+
+/// Takes the memory for a transform of `length` symbols. The steps lack their second level and
+/// their closure.
+inline WaveletSteps take_wavelet(u64 length, u32 segment_bits, Arena& arena) {
+  const size_t segments = ceil_div(length, u64{1} << segment_bits);
+  return {{take_nibble_level(length, segment_bits, arena), {}},
           arena.take<SegmentCodes>(segments),
           arena.take<u64>(segments * byte_values),
           segment_bits,
@@ -243,6 +247,7 @@ void build_wavelet_segment(Backend& backend, const WaveletSteps& steps, size_t s
 template <class Backend>
 void join_wavelet_segments(Backend& backend, const WaveletSteps& steps,
                            const SegmentPlaces& segments) {
+  fill(backend, steps.exits, u64{0});
   backend.for_each(steps.exits.size(), [=] WW_HD(size_t i) {
     if (segments.counts[i] == 0) return;
     const u32 symbol = i % byte_values;

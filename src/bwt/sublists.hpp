@@ -89,18 +89,29 @@ struct MeasuredCycle {
   }
 };
 
-/// Copies the sublists that start within [from, to) of the text.
-template <u32 Lanes>
+/// The bytes that 16 codes stand for.
+struct NibbleBytes {
+  u64 low;
+  u64 high;
+
+  void set(u32 code, u64 byte) { (code < 8 ? low : high) |= byte << code % 8 * 8; }
+  WW_INLINE u8 operator[](u32 code) const {
+    return static_cast<u8>((code < 8 ? low : high) >> code % 8 * 8);
+  }
+};
+
+/// Copies the sublists' parts of a window of the text, which starts at `from`.
+template <u32 Lanes, u32 SymbolBits>
 struct CopySublists {
   static constexpr u32 max_threads = 256;
   MeasuredCycle cycle;
   Span<const u8> slots;
+  NibbleBytes byte_of_code;
   u64 from;
-  u64 to;
-  Span<u8> text;
+  Span<u8> window;
 
   struct alignas(16) Copy {
-    u64 end;
+    u64 end;  // in the window, which it may lie beyond
     u32 sublist;
     u32 length;
   };
@@ -116,24 +127,27 @@ struct CopySublists {
     u32* count = block.template shared<u32>(1);
     const size_t first = block.index() * max_threads;
     block.for_lanes(1, [&](u32) { *count = 0; });
-    block.for_each(static_cast<u32>(min_of<size_t>(max_threads, cycle.sublists.size() - first)),
-                   [&](u32 i) {
-                     const u32 length = cycle.sublists[first + i].length;
-                     if (length == 0) return;
-                     const u64 end = cycle.places.end_of(first + i);
-                     if (end - length >= from && end - length < to)
-                       copies[Block::add(*count, 1)] = {end, static_cast<u32>(first + i), length};
-                   });
+    block.for_each(
+        static_cast<u32>(min_of<size_t>(max_threads, cycle.sublists.size() - first)), [&](u32 i) {
+          const u32 length = cycle.sublists[first + i].length;
+          if (length == 0) return;
+          const u64 end = cycle.places.end_of(first + i);
+          if (end > from && end - length < from + window.size())
+            copies[Block::add(*count, 1)] = {end - from, static_cast<u32>(first + i),
+                                             static_cast<u32>(min_of<u64>(length, end - from))};
+        });
     block.for_each(*count * Lanes, [&](u32 i) {
       const Copy copy = copies[i / Lanes];
-      const u8* symbols =
-          slots.subspan(size_t{copy.sublist} << cycle.starts.bits, copy.length).data();
-      u8* target = text.subspan(copy.end - copy.length, copy.length).data();
+      const size_t slot = (size_t{copy.sublist} << cycle.starts.bits) / per_byte;
+      const u8* symbols = slots.subspan(slot, ceil_div(copy.length, per_byte)).data();
+      const auto beyond = static_cast<u32>(copy.end - min_of<u64>(copy.end, window.size()));
+      u8* target = window.subspan(copy.end - copy.length, copy.length - beyond).data();
       constexpr u32 ahead = 4;
-      for (u32 k = i % Lanes; k < copy.length; k += ahead * Lanes) {
+      for (u32 k = beyond + i % Lanes; k < copy.length; k += ahead * Lanes) {
         Array<u8, ahead> loaded;
         WW_UNROLL
-        for (u32 j = 0; j < ahead; ++j) loaded[j] = symbols[min_of(k + j * Lanes, copy.length - 1)];
+        for (u32 j = 0; j < ahead; ++j)
+          loaded[j] = symbol_at(symbols, min_of(k + j * Lanes, copy.length - 1));
         WW_UNROLL
         for (u32 j = 0; j < ahead; ++j) {
           if (k + j * Lanes < copy.length) target[copy.length - 1 - k - j * Lanes] = loaded[j];
@@ -141,17 +155,42 @@ struct CopySublists {
       }
     });
   }
+
+  static constexpr u32 per_byte = 8 / SymbolBits;
+
+  WW_INLINE u8 symbol_at(const u8* symbols, u32 k) const {
+    return per_byte == 1 ? symbols[k] : byte_of_code[symbols[k / 2] >> k % 2 * 4 & 15];
+  }
 };
 
 /// A text that has been walked, and waits to be put together.
+template <u32 SymbolBits>
 struct WalkedText {
   MeasuredCycle cycle;
   Span<const u8> slots;
+  NibbleBytes byte_of_code;  // for symbols of four bits
 
-  /// Copies the sublists that start within [from, to) of the text.
   template <class Backend>
-  void copy(Backend& backend, u64 from, u64 to, Span<u8> text) const {
-    backend.launch(CopySublists<Backend::lanes_per_copy>{cycle, slots, from, to, text});
+  void copy(Backend& backend, u64 from, Span<u8> window) const {
+    backend.launch(CopySublists<Backend::lanes_per_copy, SymbolBits>{cycle, slots, byte_of_code,
+                                                                     from, window});
+  }
+
+  /// Writes the caller's text, through `buffer` unless the back end can address the text. Each part
+  /// is downloaded while a longer one is put together.
+  template <class Backend>
+  void send(Backend& backend, Span<u8> text, Span<u8> buffer) const {
+    constexpr size_t least_part = size_t{1} << 20;
+    if (backend.can_address(text.data())) return copy(backend, 0, text);
+    for (size_t done = 0; done < text.size();) {
+      const size_t place = done % buffer.size();
+      const size_t wanted = max_of(max_of(least_part, text.size() / 16), 4 * done);
+      const size_t size = min_of(wanted, min_of(text.size() - done, buffer.size() - place));
+      if (place != done) backend.finish_downloads();
+      copy(backend, done, buffer.subspan(place, size));
+      backend.download(&text[done], &buffer[place], size);
+      done += size;
+    }
   }
 };
 
@@ -166,8 +205,12 @@ inline size_t bytes_to_measure(u64 length, u32 walk_bits) {
   return sublists * sizeof(Sublist) + SublistPlaces::bytes_needed(sublists) + 3 * Arena::alignment;
 }
 
-inline size_t bytes_to_walk(u64 length, u32 walk_bits) {
-  return (2 * ceil_div(length, u64{1} << walk_bits) << walk_bits) + Arena::alignment +
+inline size_t slot_bytes(u64 length, u32 walk_bits, u32 symbol_bits) {
+  return (2 * ceil_div(length, u64{1} << walk_bits) << walk_bits) / 8 * symbol_bits;
+}
+
+inline size_t bytes_to_walk(u64 length, u32 walk_bits, u32 symbol_bits = 8) {
+  return slot_bytes(length, walk_bits, symbol_bits) + Arena::alignment +
          bytes_to_measure(length, walk_bits);
 }
 
@@ -194,14 +237,15 @@ std::optional<MeasuredCycle> walk_cycle(Backend& backend, const Steps& steps, u6
 
 /// Walks the cycle of a text that ends at index `origin`, and stores its symbols.
 template <class Backend, class Steps>
-std::optional<WalkedText> walk_text(Backend& backend, const Steps& steps, u64 origin, u32 walk_bits,
-                                    Arena arena) {
-  const SparseIndexes starts{walk_bits, origin};
-  const size_t n = steps.lf_table.size();
-  const Span<Quad> slots = arena.take<Quad>(size_t{2} * starts.count_below(n) << (walk_bits - 4));
-  const auto cycle = walk_cycle<true>(backend, steps, n, starts, slots, arena);
+std::optional<WalkedText<Steps::symbol_bits>> walk_text(Backend& backend, const Steps& steps,
+                                                        size_t n, u64 origin, u32 walk_bits,
+                                                        Arena arena,
+                                                        NibbleBytes byte_of_code = {}) {
+  const Span<Quad> slots =
+      arena.take<Quad>(slot_bytes(n, walk_bits, Steps::symbol_bits) / sizeof(Quad));
+  const auto cycle = walk_cycle<true>(backend, steps, n, {walk_bits, origin}, slots, arena);
   if (!cycle) return std::nullopt;
-  return WalkedText{*cycle, {reinterpret_cast<const u8*>(slots.data()), slots.bytes()}};
+  return {{*cycle, {reinterpret_cast<const u8*>(slots.data()), slots.bytes()}, byte_of_code}};
 }
 
 }  // namespace warpwheel::detail
