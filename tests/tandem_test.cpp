@@ -52,7 +52,7 @@ struct ArrayCase {
         std::string record = tandem(random, units[0], 60, 50) + bases(random, 40);
         const auto begin = static_cast<i64>(record.size());
         for (const std::string& unit : units) {
-          const std::string array = tandem(random, unit, 700, 25 << random() % 7);
+          const std::string array = tandem(random, unit, 1200, 25 << random() % 5);
           record += random() % 4 == 0 ? turned(array) : array;
         }
         arrays->push_back({records->size(), begin, static_cast<i64>(record.size())});
@@ -70,45 +70,95 @@ struct ArrayCase {
 /// A match, by strand and place in that strand, record and place in that record, and length.
 using Placed = std::tuple<u64, u64, u64, u64, u64>;
 
+/// A rule under which small arrays are thinned.
+wga::ThinningRule small_rule(u64 matches_per_letter) {
+  wga::ThinningRule rule({MatchMode::all});
+  rule.outer_copies = 8;
+  rule.outer_letters = 40;
+  rule.matches_per_letter = matches_per_letter;
+  return rule;
+}
+
+bool is_inner(const std::set<u64>& copies, u64 place, const wga::ThinningRule& rule) {
+  if (!copies.contains(place)) return false;
+  const u64 before = std::distance(copies.begin(), copies.find(place));
+  return std::min(before, copies.size() - 1 - before) >= rule.outer_copies &&
+         std::min(place - *copies.begin(), *copies.rbegin() - place) > rule.outer_letters;
+}
+
 /// Applies the rule of thinning by searching the letters. Each record has one array.
-std::multiset<Placed> matches_that_stay(const std::multiset<Placed>& all, const ArrayCase& given) {
-  constexpr u64 word_letters = 20;
-  constexpr u64 border = 260;
-  const auto holds = [](const wga::TandemArray& array, u64 place) {
-    return array.begin <= static_cast<i64>(place) && static_cast<i64>(place) < array.end;
-  };
-  std::map<std::pair<u64, std::string>, u64> first_in_strand;
-  std::map<std::string, size_t> copies;
-  std::multiset<Placed> kept;
-  for (const Placed& match : all) {
-    const auto [strand, offset, record, place, length] = match;
-    const std::string letters = given.reference[record].substr(place, length);
-    const std::string word = letters.substr(0, word_letters);
-    const auto first_in = [&](const wga::TandemArray& array) {
-      return given.reference[array.record].find(word, array.begin);
-    };
-    wga::TandemArray array = given.query_arrays[strand / 2];
-    if (strand % 2 == 1) array = array.reversed(given.queries[strand / 2].size());
-    const bool is_late =
-        holds(array, offset) &&
-        offset > first_in_strand.try_emplace({strand, word}, offset).first->second + border &&
-        holds(given.reference_arrays[record], place) &&
-        place > first_in(given.reference_arrays[record]) + border;
-    if (is_late && !copies.contains(letters)) {
-      for (const std::string& text : given.reference) {
-        for (size_t at = 0; (at = text.find(letters, at)) != text.npos; ++at) ++copies[letters];
+class ThinningOracle {
+ public:
+  ThinningOracle(const std::multiset<Placed>& all, const ArrayCase& given)
+      : all_(all), given_(given) {
+    for (const auto& [strand, offset, record, place, length] : all) {
+      wga::TandemArray array = given.query_arrays[strand / 2];
+      if (strand % 2 == 1) array = array.reversed(given.queries[strand / 2].size());
+      if (holds(array, offset)) in_strand_[{strand, word_at(record, place)}].insert(offset);
+    }
+    for (const wga::TandemArray& array : given.reference_arrays) {
+      for (i64 place = array.begin; place < array.end; ++place)
+        in_records_[word_at(array.record, place)][array.record].insert(place);
+    }
+  }
+
+  std::multiset<Placed> matches_that_stay(const wga::ThinningRule& rule) {
+    std::multiset<Placed> kept;
+    std::map<std::pair<u64, u64>, std::vector<Placed>> inner;
+    for (const Placed& match : all_) {
+      const auto [strand, offset, record, place, length] = match;
+      const std::string_view word = word_at(record, place);
+      if (is_inner(in_strand_[{strand, word}], offset, rule) &&
+          holds(given_.reference_arrays[record], place) &&
+          is_inner(in_records_[word][record], place, rule)) {
+        inner[{strand, record}].push_back(match);
+      } else {
+        kept.insert(match);
       }
     }
-    const size_t arrays = std::ranges::count_if(
-        given.reference_arrays, [&](const auto& own) { return holds(own, first_in(own)); });
-    if (!is_late || copies[letters] <= 16 + arrays) kept.insert(match);
+    for (const auto& [pair, matches] : inner) {
+      const wga::TandemArray& query = given_.query_arrays[pair.first / 2];
+      const wga::TandemArray& reference = given_.reference_arrays[pair.second];
+      const u64 letters = query.end - query.begin + reference.end - reference.begin;
+      for (const Placed& match : matches) {
+        if (matches.size() <= rule.matches_per_letter * letters || is_rare(match))
+          kept.insert(match);
+      }
+    }
+    return kept;
   }
-  return kept;
-}
+
+ private:
+  static bool holds(const wga::TandemArray& array, u64 place) {
+    return array.begin <= static_cast<i64>(place) && static_cast<i64>(place) < array.end;
+  }
+
+  std::string_view word_at(u64 record, u64 place, u64 length = 20) const {
+    return std::string_view(given_.reference[record]).substr(place, length);
+  }
+
+  bool is_rare(const Placed& match) {
+    const auto [strand, offset, record, place, length] = match;
+    const std::string_view letters = word_at(record, place, length);
+    if (!copies_.contains(letters)) {
+      for (const std::string& text : given_.reference) {
+        for (size_t at = 0; (at = text.find(letters, at)) != text.npos; ++at) ++copies_[letters];
+      }
+    }
+    return copies_[letters] <= 16 + in_records_[word_at(record, place)].size();
+  }
+
+  const std::multiset<Placed>& all_;
+  const ArrayCase& given_;
+  std::map<std::pair<u64, std::string_view>, std::set<u64>> in_strand_;
+  std::map<std::string_view, std::map<u64, std::set<u64>>> in_records_;
+  std::map<std::string_view, size_t> copies_;
+};
 
 class TandemEngine : public EngineTest {
  protected:
-  std::multiset<Placed> list(const ArrayCase& given, bool thins, u64 batch_symbols) {
+  std::multiset<Placed> list(const ArrayCase& given, const wga::ThinningRule* rule,
+                             u64 batch_symbols) {
     const auto reference = named(given.reference);
     const auto queries = named(given.queries);
     MatchText text(reference, {MatchMode::all, 20, Strands::both, true}, pool);
@@ -119,9 +169,9 @@ class TandemEngine : public EngineTest {
       Unreported monitor;
       if (const auto request = text.frame(queries, batch.strands, pool))
         engine().match(*request, batch.sorted, monitor);
-      if (thins) {
+      if (rule != nullptr) {
         wga::thin_arrays(batch, {reference, queries, given.reference_arrays, given.query_arrays},
-                         {MatchMode::all}, pool);
+                         *rule, pool);
       }
       list_matches(batch, text.reference(), MatchMode::all, pool, [&](std::span<const Match> some) {
         for (const Match& m : some) {
@@ -140,25 +190,33 @@ class TandemEngine : public EngineTest {
 TEST_P(TandemEngine, ThinningFollowsItsRuleInAnyWindowAndBatch) {
   Random random(2);
   Tuning tuning;
-  size_t dropped = 0;
+  std::array<size_t, 2> dropped{};
   for (int round = 0; round < 8 && in_time(); ++round) {
     tuning.match_window = std::array{1000, 40}[round % 2];
     start(20000, tuning);
     const ArrayCase given(random);
-    const std::multiset<Placed> all = list(given, false, 20000);
-    const std::multiset<Placed> right = matches_that_stay(all, given);
-    ASSERT_TRUE(list(given, true, round % 4 < 2 ? 1 : 20000) == right) << round;
-    dropped += all.size() - right.size();
+    const std::multiset<Placed> all = list(given, nullptr, 20000);
+    ThinningOracle oracle(all, given);
+    for (const u64 matches_per_letter : {0, 1}) {
+      const wga::ThinningRule rule = small_rule(matches_per_letter);
+      const std::multiset<Placed> right = oracle.matches_that_stay(rule);
+      ASSERT_TRUE(list(given, &rule, round % 4 < 2 ? 1 : 20000) == right) << round;
+      dropped[matches_per_letter] += all.size() - right.size();
+    }
   }
-  EXPECT_TRUE(dropped > 5000 || is_time_limited()) << dropped;
+  EXPECT_TRUE((dropped[1] > 5000 && dropped[0] > dropped[1]) || is_time_limited())
+      << dropped[0] << ' ' << dropped[1];
 }
 
 TEST_ON_ALL_ENGINES(TandemEngine);
 
 class TandemAligners : public BackendTest {
  protected:
-  static Alignments align(const Records& reference, const Records& queries) {
-    return GenomeAligner(named(reference), {MatchMode::all}, {Device::parse(GetParam()), 2})
+  static Alignments align(const Records& reference, const Records& queries,
+                          bool simplifies = true) {
+    NucmerOptions options{MatchMode::all};
+    options.simplify = simplifies;
+    return GenomeAligner(named(reference), options, {Device::parse(GetParam()), 2})
         .align(named(queries));
   }
 
@@ -183,6 +241,40 @@ TEST_P(TandemAligners, DivergedArraysCostWhatTheirLettersDo) {
   EXPECT_EQ(covered, length + 1000);
   EXPECT_GT(all[0].query_end - all[0].query_begin, length * 8 / 10);
   EXPECT_LT(all[0].errors, all[0].columns / 14);
+}
+
+/// The letters of the one record of each sequence that are aligned.
+std::pair<i64, i64> aligned_letters(const Alignments& all) {
+  std::vector<bool> reference;
+  std::vector<bool> query;
+  const auto mark = [](std::vector<bool>& flags, u64 begin, u64 end) {
+    flags.resize(std::max<size_t>(flags.size(), end));
+    for (u64 at = begin; at < end; ++at) flags[at] = true;
+  };
+  for (const GenomeAlignment& own : all) {
+    mark(reference, own.reference_begin, own.reference_end);
+    mark(query, own.query_begin, own.query_end);
+  }
+  return {std::ranges::count(reference, true), std::ranges::count(query, true)};
+}
+
+// Few pairs of copies give a cluster, and no extension goes far. Without simplifying, all matches
+// stay.
+TEST_P(TandemAligners, AConservedArrayLosesNothingAgainstAFarDivergedOne) {
+  constexpr size_t unit_letters = 171;
+  const std::string unit = bases(random, unit_letters);
+  const std::string conserved =
+      tandem(random, tandem(random, unit, 12 * unit_letters, 8), 40000, 200);
+  std::string diverged;
+  for (int copy = 0; copy < 150; ++copy)
+    diverged += tandem(random, unit, unit_letters, 8) + bases(random, copy % 5 == 4 ? 250 : 0);
+  for (const auto& [reference, query] : {std::pair{conserved, diverged}, {diverged, conserved}}) {
+    const auto own = aligned_letters(align({reference}, {query}));
+    const auto whole = aligned_letters(align({reference}, {query}, false));
+    EXPECT_GT(whole.first, 10000);
+    EXPECT_GE(own.first, whole.first * 99 / 100);
+    EXPECT_GE(own.second, whole.second * 99 / 100);
+  }
 }
 
 TEST_P(TandemAligners, APartOfAnArrayFindsItsOwnPlace) {

@@ -1,6 +1,6 @@
-// Makes up, in the shadows of one record pair, for the matches that thinning has dropped.
+// Adapts the shadows of one record pair to its tandem arrays, whether thinned or not.
 //
-// Between thinned arrays a cluster falls into pieces, and a worse alignment could shadow each of
+// Between arrays an alignment comes in pieces, and a worse alignment could shadow each of
 // them though it would not shadow the whole. So a piece is tested with its *trail*, the pieces that
 // follow it closely on its diagonal. Only where the arrays are most alike is a trail long.
 //
@@ -94,7 +94,7 @@ class ArrayShadows {
 
   std::span<const Piece> pieces_;
   const Genomes& genomes_;
-  std::vector<Trail> trails_;  // by piece; empty if no array is thinned
+  std::vector<Trail> trails_;  // by piece; empty if the queries have no array
   i64 hope_ = longest_hope;    // in letters
 };
 

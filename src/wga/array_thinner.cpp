@@ -1,56 +1,137 @@
 #include "wga/array_thinner.hpp"
 
+#include <map>
+
 #include "backend/host_sort.hpp"
 
 namespace warpwheel::detail::wga {
 namespace {
 
-/// The places of some arrays in the sorted text.
+/// An array of the reference, or of a strand, and its place in the sorted text.
+struct TextArray {
+  u64 text_begin;
+  u32 owner;  // the number of its record or strand
+  i64 begin;
+  u64 length;
+};
+
+/// A copy of a word that is inner in its array.
+struct InnerCopy {
+  size_t array;
+  size_t index;  // among the copies
+};
+
 class TextArrays {
  public:
-  void add(u64 record_start, const TandemArray& array) {
-    bounds_.push_back(record_start + array.begin);
-    bounds_.push_back(record_start + array.end);
+  void add(u64 owner_start, u64 owner, const TandemArray& array) {
+    arrays_.push_back({owner_start + array.begin, static_cast<u32>(owner), array.begin,
+                       static_cast<u64>(array.end - array.begin)});
   }
-  void sort() { std::ranges::sort(bounds_); }
+  void sort() { std::ranges::sort(arrays_, {}, &TextArray::text_begin); }
 
-  bool contain(Suffix suffix) const { return next_bound(suffix.position()) % 2 == 1; }
+  const TextArray& operator[](size_t array) const { return arrays_[array]; }
 
-  /// Takes the copies of one word. Sets the flag of each that lies in an array, and more than
-  /// `border` beyond the first copy there. Returns the number of arrays that have a copy.
-  size_t mark_late(std::span<const Suffix> copies, u64 border, std::vector<u8>& is_late) const {
+  std::optional<size_t> array_at(u64 position) const {
+    const auto next = std::ranges::upper_bound(arrays_, position, {}, &TextArray::text_begin);
+    if (next == arrays_.begin() || position - next[-1].text_begin >= next[-1].length)
+      return std::nullopt;
+    return next - arrays_.begin() - 1;
+  }
+
+  /// Takes the copies of one word, and lists the inner ones by array. Returns the number of arrays
+  /// that have a copy.
+  size_t find_inner(std::span<const Suffix> copies, const ThinningRule& rule,
+                    std::vector<InnerCopy>& inner) const {
     std::vector<std::pair<u64, size_t>> order;
     order.reserve(copies.size());
     for (const Suffix copy : copies) order.emplace_back(copy.position(), order.size());
     std::ranges::sort(order);
-    is_late.assign(copies.size(), 0);
-    size_t arrays = 0;
-    u64 first = 0;
-    u64 end = 0;
-    for (const auto& [position, index] : order) {
-      if (position < end) {
-        is_late[index] = position - first > border ? 1 : 0;
-      } else if (const size_t bound = next_bound(position); bound % 2 == 1) {
-        first = position;
-        end = bounds_[bound];
-        ++arrays;
+    inner.clear();
+    size_t count = 0;
+    for (size_t first = 0, next = 1; first < order.size(); first = next++) {
+      const std::optional<size_t> array = array_at(order[first].first);
+      if (!array) continue;
+      ++count;
+      const u64 end = arrays_[*array].text_begin + arrays_[*array].length;
+      while (next < order.size() && order[next].first < end) ++next;
+      for (size_t i = first + rule.outer_copies; i + rule.outer_copies < next; ++i) {
+        const auto [position, index] = order[i];
+        if (min_of(position - order[first].first, order[next - 1].first - position) >
+            rule.outer_letters)
+          inner.push_back({*array, index});
       }
     }
-    return arrays;
+    return count;
   }
 
  private:
-  size_t next_bound(u64 position) const {
-    return std::ranges::upper_bound(bounds_, position) - bounds_.begin();
+  std::vector<TextArray> arrays_;
+};
+
+/// The rows that start with one word, and the candidates in arrays that match any of them.
+struct Group {
+  size_t first_row = 0;
+  std::span<const ReferenceRow> rows;
+  std::vector<MatchCandidate*> candidates;
+  std::vector<InnerCopy> inner_rows;
+  std::vector<InnerCopy> inner_candidates;
+  size_t reference_arrays = 0;  // that have the word
+};
+
+/// Takes candidates that are ordered by row, and visits the groups with inner copies on both sides.
+template <class Visit>
+void for_inner_groups(std::span<MatchCandidate* const> candidates,
+                      std::span<const ReferenceRow> rows, const TextArrays& arrays,
+                      const ThinningRule& rule, const Visit& visit) {
+  Group group;
+  std::vector<Suffix> copies;
+  for (size_t begin = 0, end = 0; begin < candidates.size(); begin = end) {
+    size_t first_row = candidates[begin]->reference;
+    size_t end_row = first_row + 1;
+    while (rows[first_row].common != 0) --first_row;
+    while (end_row < rows.size() && rows[end_row].common != 0) ++end_row;
+    while (end < candidates.size() && candidates[end]->reference < end_row) ++end;
+    if (min_of(end_row - first_row, end - begin) <= 2 * rule.outer_copies) continue;
+    group.first_row = first_row;
+    group.rows = rows.subspan(first_row, end_row - first_row);
+    copies.clear();
+    for (const ReferenceRow& row : group.rows) copies.push_back(row.suffix);
+    group.reference_arrays = arrays.find_inner(copies, rule, group.inner_rows);
+    if (group.inner_rows.empty()) continue;
+    // Whether a suffix without a match is a candidate depends on the budget, so it must not count.
+    const u32 code = copies[0].code_before();
+    const bool is_mixed =
+        std::ranges::any_of(copies, [&](Suffix copy) { return copy.code_before() != code; });
+    group.candidates.clear();
+    copies.clear();
+    for (MatchCandidate* const candidate : candidates.subspan(begin, end - begin)) {
+      if (!is_mixed && candidate->query.code_before() == code) continue;
+      group.candidates.push_back(candidate);
+      copies.push_back(candidate->query);
+    }
+    arrays.find_inner(copies, rule, group.inner_candidates);
+    if (!group.inner_candidates.empty()) visit(group);
   }
+}
 
-  std::vector<u64> bounds_;  // the begins and ends, in turn
-};
+/// The numbers of matches that are inner on both sides, by the query's array and the reference's.
+using InnerMatches = std::map<std::pair<size_t, size_t>, u64>;
 
-struct ThinningRule {
-  TextArrays arrays;
-  u64 border;
-};
+void count_inner_matches(const Group& group, InnerMatches& counts) {
+  // These count the copies by their array, and by the code before them.
+  std::map<std::pair<size_t, u32>, u64> rows;
+  std::map<std::pair<size_t, u32>, u64> candidates;
+  for (const InnerCopy& copy : group.inner_rows)
+    ++rows[{copy.array, group.rows[copy.index].suffix.code_before()}];
+  for (const InnerCopy& copy : group.inner_candidates)
+    ++candidates[{copy.array, group.candidates[copy.index]->query.code_before()}];
+  for (const auto& [query, in_query] : candidates) {
+    for (const auto& [reference, in_reference] : rows) {
+      if (query.second != reference.second)
+        counts[{query.first, reference.first}] += in_query * in_reference;
+    }
+  }
+}
 
 /// New rows, and the candidates that refer to them by their index here.
 struct Thinned {
@@ -58,20 +139,27 @@ struct Thinned {
   std::vector<MatchCandidate> candidates;
 };
 
-/// Replaces the late candidates of each *group*, a run of rows that start with the same word.
+/// Replaces the inner candidates of a group. A replaced one is left with the length 0.
 class GroupThinner {
  public:
-  GroupThinner(std::span<const ReferenceRow> rows, const ThinningRule& rule)
-      : all_rows_(rows), rule_(rule) {}
+  GroupThinner(const Group& group, Thinned& thinned)
+      : group_(group), first_(group.first_row), rows_(group.rows), thinned_(thinned) {}
 
-  /// Takes candidates that are ordered by row. A replaced one is left with the length 0.
-  Thinned run(std::span<MatchCandidate* const> candidates) && {
-    for (size_t begin = 0, end = 0; begin < candidates.size(); begin = end) {
-      enter_group_of(candidates[begin]->reference);
-      while (end < candidates.size() && candidates[end]->reference < first_ + rows_.size()) ++end;
-      if (rows_.size() > rare_copies) thin(candidates.subspan(begin, end - begin));
+  void thin(const InnerMatches& crowded) {
+    for (std::span rest(group_.inner_candidates); !rest.empty();) {
+      const size_t array = rest[0].array;
+      const std::span own(rest.begin(),
+                          std::ranges::upper_bound(rest, array, {}, &InnerCopy::array));
+      rest = rest.subspan(own.size());
+      if (!mark_inner_rows(array, crowded)) continue;
+      copy_outer_rows();
+      for (const InnerCopy& copy : own) {
+        MatchCandidate& candidate = *group_.candidates[copy.index];
+        add_outer_matches(candidate);
+        add_rare_matches(candidate, rare_copies + group_.reference_arrays);
+        candidate.length = 0;
+      }
     }
-    return std::move(thinned_);
   }
 
  private:
@@ -84,49 +172,29 @@ class GroupThinner {
     u64 common = 0;
   };
 
-  void enter_group_of(size_t row) {
-    size_t end = row + 1;
-    for (first_ = row; all_rows_[first_].common != 0;) --first_;
-    while (end < all_rows_.size() && all_rows_[end].common != 0) ++end;
-    rows_ = all_rows_.subspan(first_, end - first_);
-  }
-
   u64 common_above(size_t row) const { return row < rows_.size() ? rows_[row].common : 0; }
 
-  void thin(std::span<MatchCandidate* const> candidates) {
-    std::vector<Suffix> copies;
-    for (const ReferenceRow& row : rows_) copies.push_back(row.suffix);
-    const size_t arrays = rule_.arrays.mark_late(copies, rule_.border, is_late_row_);
-    if (arrays == 0) return;
-    // Whether a suffix without a match is a candidate depends on the budget, so it must not count.
-    const u32 code = copies[0].code_before();
-    const bool is_mixed =
-        std::ranges::any_of(copies, [&](Suffix copy) { return copy.code_before() != code; });
-    std::vector<MatchCandidate*> matching;
-    copies.clear();
-    for (MatchCandidate* const candidate : candidates) {
-      if (!is_mixed && candidate->query.code_before() == code) continue;
-      matching.push_back(candidate);
-      copies.push_back(candidate->query);
+  /// Marks the inner rows of the arrays that are crowded with a query's. Returns whether any is.
+  bool mark_inner_rows(size_t query_array, const InnerMatches& crowded) {
+    is_inner_row_.clear();
+    for (auto at = crowded.lower_bound({query_array, 0});
+         at != crowded.end() && at->first.first == query_array; ++at) {
+      for (const InnerCopy& copy :
+           std::ranges::equal_range(group_.inner_rows, at->first.second, {}, &InnerCopy::array)) {
+        is_inner_row_.resize(rows_.size());
+        is_inner_row_[copy.index] = 1;
+      }
     }
-    std::vector<u8> is_late;
-    rule_.arrays.mark_late(copies, rule_.border, is_late);
-    copy_early_rows();
-    for (size_t i = 0; i < matching.size(); ++i) {
-      if (is_late[i] == 0) continue;
-      add_early_matches(*matching[i]);
-      add_rare_matches(*matching[i], rare_copies + arrays);
-      matching[i]->length = 0;
-    }
+    return !is_inner_row_.empty();
   }
 
-  /// Makes a new group of the rows that are not late.
-  void copy_early_rows() {
+  /// Makes a new group of the rows that are not marked as inner.
+  void copy_outer_rows() {
     nearest_.clear();
     Copy near;
     for (size_t row = 0; row < rows_.size(); ++row) {
       near.common = min_of(near.common, rows_[row].common);
-      if (is_late_row_[row] == 0) {
+      if (is_inner_row_[row] == 0) {
         thinned_.rows.push_back({rows_[row].suffix, near.common});
         near = {thinned_.rows.size() - 1, ~u64{0}};
       }
@@ -138,13 +206,13 @@ class GroupThinner {
     }
   }
 
-  void add_early_matches(const MatchCandidate& candidate) {
+  void add_outer_matches(const MatchCandidate& candidate) {
     const Copy& near = nearest_[candidate.reference - first_];
     thinned_.candidates.push_back(
         {candidate.query, near.row, min_of(candidate.length, near.common)});
   }
 
-  /// Gives each rare match with a late row a candidate and a group of its own.
+  /// Gives each rare match with an inner row a candidate and a group of its own.
   void add_rare_matches(const MatchCandidate& candidate, size_t most_copies) {
     size_t top = candidate.reference - first_;
     size_t bottom = top;
@@ -158,21 +226,20 @@ class GroupThinner {
     for (const Copy& copy : longest_) {
       if (copy.common == longest_.back().common) break;
       const Suffix suffix = rows_[copy.row].suffix;
-      if (is_late_row_[copy.row] == 0 || suffix.code_before() == candidate.query.code_before())
+      if (is_inner_row_[copy.row] == 0 || suffix.code_before() == candidate.query.code_before())
         continue;
       thinned_.candidates.push_back({candidate.query, thinned_.rows.size(), copy.common});
       thinned_.rows.push_back({suffix, 0});
     }
   }
 
-  std::span<const ReferenceRow> all_rows_;
-  const ThinningRule& rule_;
-  size_t first_ = 0;
+  const Group& group_;
+  size_t first_;
   std::span<const ReferenceRow> rows_;  // the group's, from first_ on
-  std::vector<u8> is_late_row_;
+  std::vector<u8> is_inner_row_;
   std::vector<Copy> nearest_;  // by row: the new row that has the longest LCP with it
   std::vector<Copy> longest_;
-  Thinned thinned_;
+  Thinned& thinned_;
 };
 
 TextArrays place_arrays(const Genomes& genomes, const QueryStrands& strands) {
@@ -180,13 +247,13 @@ TextArrays place_arrays(const Genomes& genomes, const QueryStrands& strands) {
   JoinedRecords reference(1);
   for (const NamedSequence& record : genomes.reference) reference.add(record.letters.size());
   for (const TandemArray& array : genomes.reference_arrays)
-    placed.add(reference.start(array.record), array);
+    placed.add(reference.start(array.record), array.record, array);
   for (size_t i = 0; i < strands.joined.size(); ++i) {
     const auto length = static_cast<i64>(strands.joined.length(i));
     const size_t query = strands.query_of(strands.first + i);
     auto array = std::ranges::lower_bound(genomes.query_arrays, query, {}, &TandemArray::record);
     for (; array != genomes.query_arrays.end() && array->record == query; ++array) {
-      placed.add(strands.joined.start(i),
+      placed.add(strands.joined.start(i), strands.first + i,
                  strands.is_reverse(strands.first + i) ? array->reversed(length) : *array);
     }
   }
@@ -200,7 +267,7 @@ std::vector<MatchCandidate*> candidates_within(const TextArrays& arrays,
   std::vector<std::vector<MatchCandidate*>> parts(ceil_div(all.size(), grain));
   for_ranges(pool, all.size(), grain, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
-      if (arrays.contain(all[i].query)) parts[begin / grain].push_back(&all[i]);
+      if (arrays.array_at(all[i].query.position())) parts[begin / grain].push_back(&all[i]);
     }
   });
   std::vector<MatchCandidate*> within;
@@ -223,6 +290,31 @@ std::vector<size_t> cuts_between_groups(std::span<MatchCandidate* const> candida
   return cuts;
 }
 
+InnerMatches crowded_pairs(std::vector<InnerMatches> counts, const TextArrays& arrays,
+                           const ThinningRule& rule) {
+  InnerMatches sums;
+  for (InnerMatches& some : counts) {
+    for (const auto& [pair, count] : std::exchange(some, {})) sums[pair] += count;
+  }
+  std::erase_if(sums, [&](const auto& sum) {
+    const auto [query, reference] = sum.first;
+    return sum.second <=
+           rule.matches_per_letter * (arrays[query].length + arrays[reference].length);
+  });
+  return sums;
+}
+
+std::vector<ArrayPair> name_pairs(const InnerMatches& crowded, const TextArrays& arrays) {
+  std::vector<ArrayPair> pairs;
+  for (const auto& [pair, count] : crowded) {
+    const TextArray& query = arrays[pair.first];
+    const TextArray& reference = arrays[pair.second];
+    pairs.push_back({{query.owner, reference.owner}, {reference.begin, query.begin}});
+  }
+  std::ranges::sort(pairs);
+  return pairs;
+}
+
 template <class T>
 std::span<T> append_items(Buffer& buffer, const std::vector<T>& items) {
   buffer.extend(items.size() * sizeof(T));
@@ -233,24 +325,33 @@ std::span<T> append_items(Buffer& buffer, const std::vector<T>& items) {
 
 }  // namespace
 
-void thin_arrays(MatchBatch& batch, const Genomes& genomes, const NucmerOptions& options,
-                 ThreadPool& pool) {
-  if (genomes.reference_arrays.empty() || genomes.query_arrays.empty()) return;
-  // The early words have room for a cluster.
-  const ThinningRule rule{
-      place_arrays(genomes, batch.strands),
-      max_of<u64>(256, 4 * u64{max_of(options.min_cluster, options.min_match)})};
+ThinningRule::ThinningRule(const NucmerOptions& options)
+    : outer_letters(max_of<u64>(256, 4 * u64{max_of(options.min_cluster, options.min_match)})) {}
+
+std::vector<ArrayPair> thin_arrays(MatchBatch& batch, const Genomes& genomes,
+                                   const ThinningRule& rule, ThreadPool& pool) {
+  if (genomes.reference_arrays.empty() || genomes.query_arrays.empty()) return {};
+  const TextArrays arrays = place_arrays(genomes, batch.strands);
   SortedMatches& sorted = batch.sorted;
   const std::span<const ReferenceRow> rows = sorted.reference_rows.as<ReferenceRow>();
   std::vector<MatchCandidate*> within =
-      candidates_within(rule.arrays, sorted.candidates.as<MatchCandidate>(), pool);
+      candidates_within(arrays, sorted.candidates.as<MatchCandidate>(), pool);
   sort_by_key(std::span(within), 0, rows.size(), pool, row_of);
   const std::vector<size_t> cuts = cuts_between_groups(within, rows);
-  std::vector<Thinned> parts(cuts.size() - 1);
-  pool.run(parts.size(), [&](size_t i, unsigned /*worker*/) {
-    parts[i] =
-        GroupThinner(rows, rule).run(std::span(within).subspan(cuts[i], cuts[i + 1] - cuts[i]));
-  });
+  const size_t tasks = cuts.size() - 1;
+  const auto for_groups = [&](const auto& visit) {
+    pool.run(tasks, [&](size_t task, unsigned /*worker*/) {
+      for_inner_groups(std::span(within).subspan(cuts[task], cuts[task + 1] - cuts[task]), rows,
+                       arrays, rule, [&](const Group& group) { visit(task, group); });
+    });
+  };
+  std::vector<InnerMatches> counts(tasks);
+  for_groups([&](size_t task, const Group& group) { count_inner_matches(group, counts[task]); });
+  const InnerMatches crowded = crowded_pairs(std::move(counts), arrays, rule);
+  if (crowded.empty()) return {};
+  std::vector<Thinned> parts(tasks);
+  for_groups(
+      [&](size_t task, const Group& group) { GroupThinner(group, parts[task]).thin(crowded); });
   for (Thinned& part : parts) {
     const size_t rows_before = sorted.reference_rows.as<ReferenceRow>().size();
     append_items(sorted.reference_rows, part.rows);
@@ -258,6 +359,7 @@ void thin_arrays(MatchBatch& batch, const Genomes& genomes, const NucmerOptions&
       candidate.reference += rows_before;
     part = {};
   }
+  return name_pairs(crowded, arrays);
 }
 
 }  // namespace warpwheel::detail::wga

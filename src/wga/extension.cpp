@@ -34,9 +34,9 @@ void PieceExtension::find_target() {
 
 bool PieceExtension::may_aim() const {
   if (!request_.aims) return false;
-  // Between arrays there are pieces on all diagonals, and a free leg finds the best path itself.
+  // Thinned arrays have pieces on all diagonals, and a free leg finds the best path itself.
   return is_stuck_ || target_->point.diagonal() == end_.diagonal() ||
-         !arrays_around(terrain_.genomes, terrain_.pair, end_);
+         !is_thinned_at(terrain_.genomes, terrain_.pair, end_);
 }
 
 void PieceExtension::plan() {

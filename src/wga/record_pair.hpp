@@ -93,12 +93,21 @@ struct TandemArray {
   TandemArray reversed(i64 length) const { return {record, length - end, length - begin}; }
 };
 
+/// An array of a record with one of a strand, named by the point where both begin.
+struct ArrayPair {
+  PairNumber pair;
+  Point begin;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the 0 in the generated comparison.
+  auto operator<=>(const ArrayPair&) const = default;
+};
+
 struct Genomes {
   std::span<const NamedSequence> reference;
   std::span<const NamedSequence> queries;
-  /// The matches between an array of each list are thinned.
   std::span<const TandemArray> reference_arrays = {};
   std::span<const TandemArray> query_arrays = {};
+  std::span<const ArrayPair> thinned = {};  // in order
 
   RecordPair operator[](PairNumber pair) const {
     return {reference[pair.record].letters, queries[pair.query()].letters, pair.is_reverse()};

@@ -134,4 +134,9 @@ std::optional<Box> arrays_around(const Genomes& genomes, PairNumber pair, Point 
   return Box{{own->begin, turned.begin}, {own->end, turned.end}};
 }
 
+bool is_thinned_at(const Genomes& genomes, PairNumber pair, Point point) {
+  const std::optional<Box> arrays = arrays_around(genomes, pair, point);
+  return arrays && std::ranges::binary_search(genomes.thinned, ArrayPair{pair, arrays->begin});
+}
+
 }  // namespace warpwheel::detail::wga

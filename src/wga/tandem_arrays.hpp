@@ -26,4 +26,7 @@ struct Box {
 /// Returns the two arrays' box if the point lies in an array of each sequence.
 std::optional<Box> arrays_around(const Genomes& genomes, PairNumber pair, Point point);
 
+/// Whether the point lies between two arrays whose matches were thinned.
+bool is_thinned_at(const Genomes& genomes, PairNumber pair, Point point);
+
 }  // namespace warpwheel::detail::wga

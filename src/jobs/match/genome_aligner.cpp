@@ -52,7 +52,8 @@ std::vector<GenomeAlignment> GenomeEngine::align(std::span<const NamedSequence> 
   require_countable(queries);
   std::vector<wga::TandemArray> query_arrays;
   if (!reference_arrays_.empty()) query_arrays = wga::find_tandem_arrays(queries, pool_);
-  const wga::Genomes genomes{reference_, queries, reference_arrays_, query_arrays};
+  wga::Genomes genomes{reference_, queries, reference_arrays_, query_arrays};
+  std::vector<wga::ArrayPair> thinned;
   wga::Clusterer clusterer(genomes, aligning_, pool_);
   for (u64 first = 0, query = 0; query < queries.size();) {
     MatchBatch batch =
@@ -60,7 +61,8 @@ std::vector<GenomeAlignment> GenomeEngine::align(std::span<const NamedSequence> 
                            queries[query].letters.size()),
                [&] { return finder_.sort(queries, first); });
     clock_.stage("list");
-    wga::thin_arrays(batch, genomes, aligning_, pool_);
+    std::ranges::copy(wga::thin_arrays(batch, genomes, wga::ThinningRule(aligning_), pool_),
+                      std::back_inserter(thinned));
     finder_.list(batch, pool_, [&](std::span<const Match> matches) {
       clock_.stage("cluster");
       clusterer.add(matches);
@@ -72,6 +74,7 @@ std::vector<GenomeAlignment> GenomeEngine::align(std::span<const NamedSequence> 
   clock_.stage("cluster");
   const wga::Clusters clusters = clusterer.finish();
   if (clusters.anchors().empty()) return {};
+  genomes.thinned = thinned;
   return wga::align_clusters(clusters, genomes, aligning_, finder_.engine().leg_aligner(), pool_,
                              clock_);
 }
