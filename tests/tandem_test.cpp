@@ -119,10 +119,10 @@ class ThinningOracle {
     for (const auto& [pair, matches] : inner) {
       const wga::TandemArray& query = given_.query_arrays[pair.first / 2];
       const wga::TandemArray& reference = given_.reference_arrays[pair.second];
-      const u64 letters = query.end - query.begin + reference.end - reference.begin;
+      const bool is_crowded =
+          rule.is_crowded(matches.size(), query.end - query.begin, reference.end - reference.begin);
       for (const Placed& match : matches) {
-        if (matches.size() <= rule.matches_per_letter * letters || is_rare(match))
-          kept.insert(match);
+        if (!is_crowded || is_rare(match)) kept.insert(match);
       }
     }
     return kept;

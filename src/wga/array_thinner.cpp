@@ -179,10 +179,11 @@ class GroupThinner {
     is_inner_row_.clear();
     for (auto at = crowded.lower_bound({query_array, 0});
          at != crowded.end() && at->first.first == query_array; ++at) {
-      for (const InnerCopy& copy :
-           std::ranges::equal_range(group_.inner_rows, at->first.second, {}, &InnerCopy::array)) {
+      const size_t array = at->first.second;
+      auto copy = std::ranges::lower_bound(group_.inner_rows, array, {}, &InnerCopy::array);
+      for (; copy != group_.inner_rows.end() && copy->array == array; ++copy) {
         is_inner_row_.resize(rows_.size());
-        is_inner_row_[copy.index] = 1;
+        is_inner_row_[copy->index] = 1;
       }
     }
     return !is_inner_row_.empty();
@@ -298,8 +299,7 @@ InnerMatches crowded_pairs(std::vector<InnerMatches> counts, const TextArrays& a
   }
   std::erase_if(sums, [&](const auto& sum) {
     const auto [query, reference] = sum.first;
-    return sum.second <=
-           rule.matches_per_letter * (arrays[query].length + arrays[reference].length);
+    return !rule.is_crowded(sum.second, arrays[query].length, arrays[reference].length);
   });
   return sums;
 }
@@ -327,6 +327,13 @@ std::span<T> append_items(Buffer& buffer, const std::vector<T>& items) {
 
 ThinningRule::ThinningRule(const NucmerOptions& options)
     : outer_letters(max_of<u64>(256, 4 * u64{max_of(options.min_cluster, options.min_match)})) {}
+
+bool ThinningRule::is_crowded(u64 inner_matches, u64 length, u64 other_length) const {
+  // Only a short unit gives such dense matches, and their clusters stray from the best diagonal.
+  constexpr u64 area_per_dense_match = 2048;
+  return inner_matches > matches_per_letter * (length + other_length) ||
+         inner_matches * area_per_dense_match / length > other_length;
+}
 
 std::vector<ArrayPair> thin_arrays(MatchBatch& batch, const Genomes& genomes,
                                    const ThinningRule& rule, ThreadPool& pool) {

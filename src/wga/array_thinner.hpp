@@ -30,6 +30,9 @@ inline bool may_thin_arrays(const NucmerOptions& options) {
 struct ThinningRule {
   explicit ThinningRule(const NucmerOptions& options);
 
+  /// Takes two arrays' lengths.
+  bool is_crowded(u64 inner_matches, u64 length, u64 other_length) const;
+
   /// This many of a word's copies are outer at each end of an array.
   u64 outer_copies = 64;
   /// So are the copies this near its first or last, which leaves room for a cluster.
