@@ -2,6 +2,7 @@
 #include <set>
 #include <utility>
 
+#include "induce/substring_table.hpp"
 #include "support/engines.hpp"
 
 namespace warpwheel::test {
@@ -61,6 +62,54 @@ Text zigzag_text(Random& random, size_t length) {
   return text;
 }
 
+/// Lines from a few words, after runs of one symbol. Their LMS substrings recur at every length up
+/// to `longest`, and some differ only in their first, last or a middle symbol.
+Text indented_text(Random& random, size_t length, unsigned alphabet, size_t longest) {
+  const Text symbols = random_text(random, 64, alphabet);
+  std::vector<Text> lines(40);
+  for (size_t i = 0; i < lines.size(); ++i) {
+    Text& line = lines[i];
+    if (i % 2 == 0) {
+      line.assign(longest - random() % min_of<size_t>(longest, 12), symbols[0]);
+      line.insert(line.end(), &symbols[i], &symbols[i + 1 + random() % 6]);
+    } else {
+      line = lines[i - 1];
+      line[i % 4 == 1 ? line.size() - 1 : random() % line.size()] = symbols[random() % 64];
+    }
+  }
+  Text text;
+  while (text.size() < length)
+    std::ranges::copy(lines[random() % lines.size()], std::back_inserter(text));
+  text.resize(length);
+  return text;
+}
+
+// All searches start at one slot, so that some keys with equal hash bits meet.
+TEST(SubstringTables, TellLongSubstringsApartByAnySymbol) {
+  constexpr size_t distinct = 120;
+  Random random(5);
+  for (const size_t symbols : {8, 15, 22, 511}) {
+    for (const size_t changed : {size_t{0}, symbols / 2, symbols - 1}) {
+      Text bytes(BitText::bytes_needed(2 * distinct * symbols, 8));
+      const Text unit = random_text(random, symbols, 256);
+      for (size_t i = 0; i < 2 * distinct; ++i) {
+        u8* const copy = &bytes[BitText::front_bytes + i * symbols];
+        std::ranges::copy(unit, copy);
+        copy[changed] = i % distinct;
+      }
+      std::vector<u64> slots(distinct + 1);
+      const SubstringTable table{
+          {bytes.data(), 2 * distinct * symbols, 8}, {}, {slots.data(), slots.size()}};
+      size_t added = 0;
+      for (size_t i = 0; i < 2 * distinct; ++i) {
+        const u64 key = table.long_entry(i * symbols, (i + 1) * symbols - 1).key;
+        ASSERT_EQ(table.find_or_add({key, 0}, [&] { ++added; }), i % distinct) << symbols;
+      }
+      EXPECT_EQ(added, distinct);
+    }
+  }
+}
+
 class Induce : public BackendTest {};
 
 TEST_P(Induce, EveryShortString) {
@@ -79,6 +128,18 @@ TEST_P(Induce, RandomTextsWithTinySizes) {
     if (i % 4 == 0) sizes.least_hashed = ~0U;
     const unsigned threads = i % 3 != 0 ? 1 : i % 2 == 0 ? 3 : 5;
     ASSERT_TRUE(induces_all(any_text(random, 1 + random() % 7000), threads, sizes)) << i;
+  }
+}
+
+TEST_P(Induce, LongSubstringsThatRecur) {
+  Random random(4);
+  for (const size_t longest : {12, 30, 64, 120, 515}) {
+    for (const unsigned alphabet : {2, 5, 200}) {
+      if (!in_time()) break;
+      const Text text = indented_text(random, bearable(400 * longest), alphabet, longest);
+      ASSERT_TRUE(induces_all(text, 1 + alphabet % 2, {.least_hashed = 8, .hashed_copies = 2}))
+          << longest << ' ' << alphabet;
+    }
   }
 }
 

@@ -1,27 +1,32 @@
 // Names a level's LMS substrings through a hash table, where few of them are distinct. Only one
 // suffix for each distinct substring is then sorted.
 //
-// A short substring is its own key. A long one is keyed by its position, so the sort names it.
-// Cost: one scan of the text, and two reads of the table for each LMS position.
+// Cost: one scan of the text, two reads of the table for each LMS position, and one of the text for
+// each long substring.
 #pragma once
 
 #include <atomic>
 #include <cmath>
+#include <span>
 
 #include "induce/lms_sorter.hpp"
+#include "induce/substring_table.hpp"
 
 namespace warpwheel::detail {
 
 template <class Index>
 class SubstringNamer {
  public:
-  /// Most substrings of wider symbols would be long.
-  static constexpr u32 most_bits = 10;
+  /// A text whose symbols seldom recur has few equal substrings.
+  static bool may_pay(const Level& level, const InduceSizes& sizes) {
+    return level.lms_count >= sizes.least_hashed &&
+           level.text.length / level.alphabet >= sizes.hashed_copies;
+  }
 
   static size_t bytes_needed(u64 length, unsigned threads, const InduceSizes& sizes) {
-    const u64 slots = slots_for(length / 2);
+    const u64 slots = slots_for(length, length / 2);
     return slots * sizeof(u64) + length / 8 + 3 * Arena::alignment +
-           LmsSorter<Index>::bytes_needed(slots, threads, sizes);
+           LmsSorter<Index>::bytes_needed(slots / 2, threads, sizes);
   }
 
   /// `rows` has at least two entries for each LMS position.
@@ -31,9 +36,9 @@ class SubstringNamer {
         rows_(rows),
         workers_(workers),
         sizes_(sizes),
-        table_(arena.take<u64>(slots_for(
-            workers.count > most_threads ? min_of<u64>(level.lms_count, 12 * sizes.small_alphabet)
-                                         : level.lms_count))),
+        table_(arena.take<u64>(
+            min_of<u64>(slots_for(level.text.length, level.lms_count),
+                        workers.count > most_threads ? 2 * sizes.small_alphabet + 8 : ~0U))),
         chosen_(Bitmap::take_clear(level.text.length, arena)),
         scratch_(arena) {}
 
@@ -47,23 +52,18 @@ class SubstringNamer {
     Index* const rows = rows_.data();
     u64* const table = table_.data();
     workers_.for_ranges(distinct, sizes_.piece, [&](u64 begin, u64 end) {
-      const Keys keys = this->keys();
+      const SubstringTable view = this->view();
       for (u64 first = begin; first < end; first += tile) {
         const size_t size = min_of<u64>(tile, end - first);
-        std::array<u64, tile> found;
+        std::array<SubstringTable::Entry, tile> entries;
         for (u64 i = first; i < first + size; ++i) {
-          keys.text.prefetch_bits(keys.text.bit_of(rows[i] & ~mark));
-          prefetch(&keys.lms.words[(rows[i] & ~mark) / 64]);
+          view.text.prefetch_bits(view.text.bit_of(rows[i] & ~mark));
+          prefetch(&view.lms.words[(rows[i] & ~mark) / 64]);
         }
-        for (size_t i = 0; i < size; ++i) {
-          const u64 position = rows[first + i] & ~mark;
-          prefetch(table + keys.home(found[i] = keys.of(position, keys.next_lms(position))));
-        }
-        for (size_t i = 0; i < size; ++i) {
-          u64 slot = keys.home(found[i]);
-          while (table[slot] != found[i]) slot = keys.after(slot);
-          rows[first + i] = static_cast<Index>(slot) | (rows[first + i] & mark);
-        }
+        for (size_t i = 0; i < size; ++i)
+          prefetch(table + (entries[i] = view.entry(rows[first + i] & ~mark)).home);
+        for (size_t i = 0; i < size; ++i)
+          rows[first + i] = static_cast<Index>(view.find(entries[i])) | (rows[first + i] & mark);
       }
     });
     u64 names = 0;
@@ -87,37 +87,17 @@ class SubstringNamer {
   static constexpr unsigned most_threads = 4;
   static constexpr size_t tile = 64;
   static constexpr size_t tile_words = 8;
+  static constexpr size_t tile_positions = 32 * tile_words;
 
-  static u64 slots_for(u64 count) { return min_of<u64>(count / 6 + 8, ~0U); }
+  /// A table that stays in the cache pays for a greater share of distinct substrings. No table
+  /// takes more memory than the scans do.
+  static u64 slots_for(u64 length, u64 count) {
+    constexpr u64 cached_slots = 1 << 20;
+    const u64 wanted = std::clamp(cached_slots, count / 6, count / 2);
+    return min_of<u64>(min_of(wanted, length / 7) + 8, ~0U);
+  }
 
-  struct Keys {
-    BitText text;
-    Bitmap lms;
-    u64 slots;
-
-    /// Returns the next LMS position if it is near, and otherwise some position that is not near.
-    WW_INLINE u64 next_lms(u64 position) const {
-      const size_t w = position / 64;
-      const u64 later = w + 1 < lms.words.size() ? lms.words[w + 1] : 0;
-      return position + 1 +
-             std::countr_zero(lms.words[w] >> position % 64 >> 1 | later << (63 - position % 64));
-    }
-
-    /// A substring does not end in the highest code, so padding with ones keeps substrings apart.
-    /// Their keys are odd, those of positions are even, and none is 0.
-    WW_INLINE u64 of(u64 position, u64 next) const {
-      const u64 bits = (next + 1 - position) * text.bits;
-      const u64 padded = text.window(text.bit_of(position)) | ~u64{0} >> bits % 64;
-      return bits <= BitText::window_bits ? padded : 2 * position;
-    }
-
-    WW_INLINE u64 home(u64 key) const {
-      return ((key ^ key >> 31) * 0x9E3779B97F4A7C15 >> 32) * slots >> 32;
-    }
-    WW_INLINE u64 after(u64 slot) const { return slot + 1 == slots ? 0 : slot + 1; }
-  };
-
-  Keys keys() const { return {level_.text, level_.lms, table_.size()}; }
+  SubstringTable view() const { return {level_.text, level_.lms, table_}; }
 
   /// Writes each LMS position's slot, and chooses the position that took each slot.
   bool fill_table() {
@@ -132,45 +112,55 @@ class SubstringNamer {
       const double passed = static_cast<double>(end) / static_cast<double>(words);
       if (static_cast<double>(distinct_) > std::sqrt(max_of(passed, 0.02)) * table_.size() / 2)
         distinct_ = table_.size();
-      const Keys keys = this->keys();
       Index* slots = rows_.data() + level_.lms_count + starts[begin / grain];
-      std::array<Index, 32 * tile_words + Bitmap::overrun> positions;
-      std::array<u64, 32 * tile_words> found;
-      for (size_t first = begin; first < end && !is_crowded(); first += tile_words) {
-        const size_t size = keys.lms.list(first, min_of(end, first + tile_words), positions.data());
-        if (size == 0) continue;
-        positions[size] = static_cast<Index>(keys.next_lms(positions[size - 1]));
-        for (size_t i = 0; i < size; ++i) {
-          found[i] = keys.of(positions[i], positions[i + 1]);
-          prefetch(table + (slots[i] = static_cast<Index>(keys.home(found[i]))));
-        }
-        u64 added = 0;
-        for (size_t i = 0; i < size; ++i) {
-          if (atomic_load(table[slots[i]]) != found[i])
-            added += find_or_add(keys, found[i], positions[i], slots[i]);
-        }
-        if (added != 0) distinct_ += added;
-        slots += size;
-      }
+      for (size_t first = begin; first < end && !is_crowded(); first += tile_words)
+        slots += add_tile(first, min_of(end, first + tile_words), slots);
     });
     return !is_crowded();
   }
 
   bool is_crowded() const { return distinct_.load(std::memory_order_relaxed) > table_.size() / 2; }
 
-  /// Moves `slot` on to the key's, and returns the number of keys to count for that. A search too
-  /// long counts as a full table, which bounds the cost of any text.
-  WW_INLINE u64 find_or_add(const Keys& keys, u64 key, u64 position, Index& slot) const {
-    for (u32 probes = 0; probes < 128; ++probes, slot = static_cast<Index>(keys.after(slot))) {
-      u64 held = atomic_load(table_[slot]);
-      if (held == 0 && std::atomic_ref(table_[slot])
-                           .compare_exchange_strong(held, key, std::memory_order_relaxed)) {
-        chosen_.set_if(position, true);
-        return 1;
-      }
-      if (held == key) return 0;
+  /// Adds the substrings that start in a few words of the bitmap, and returns their number.
+  WW_INLINE size_t add_tile(size_t first_word, size_t end_word, Index* slots) {
+    const SubstringTable view = this->view();
+    const u64* const table = table_.data();
+    std::array<Index, tile_positions + Bitmap::overrun> listed;
+    const size_t size = view.lms.list(first_word, end_word, listed.data());
+    if (size == 0) return 0;
+    listed[size] = static_cast<Index>(view.next_lms(listed[size - 1]));
+    std::array<u64, tile_positions> keys;
+    // Each step lists the substrings that need the next, so that no branch depends on one.
+    std::array<u32, tile_positions> open;
+    size_t count = 0;
+    for (u32 i = 0; i < size; ++i) {
+      const auto [key, home] = view.short_entry(listed[i], listed[i + 1]);
+      keys[i] = key;
+      prefetch(table + (slots[i] = static_cast<Index>(home)));
+      open[count] = i;
+      count += !view.is_short(listed[i], listed[i + 1]);
     }
-    return table_.size();
+    for (const u32 i : std::span(open.data(), count)) {
+      const auto [key, home] = view.long_entry(listed[i], listed[i + 1]);
+      keys[i] = key;
+      prefetch(table + (slots[i] = static_cast<Index>(home)));
+    }
+    count = 0;
+    for (u32 i = 0; i < size; ++i) {
+      open[count] = i;
+      count += atomic_load(table[slots[i]]) != keys[i];
+    }
+    u64 added = 0;
+    for (const u32 i : std::span(open.data(), count)) {
+      const u64 slot = view.find_or_add({keys[i], slots[i]}, [&] {
+        chosen_.set_if(listed[i], true);
+        ++added;
+      });
+      if (slot == SubstringTable::full) added = table_.size();
+      slots[i] = static_cast<Index>(slot);
+    }
+    if (added != 0) distinct_ += added;
+    return size;
   }
 
   const Level& level_;

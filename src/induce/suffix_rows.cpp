@@ -27,8 +27,7 @@ template <class Index>
 void order_lms_suffixes(const Level& level, Span<Index> rows, const Workers& workers,
                         const InduceSizes& sizes, const ProgressRange& progress, Arena arena) {
   if (level.lms_count == 0) return;
-  const bool hashes =
-      level.text.bits <= SubstringNamer<Index>::most_bits && level.lms_count >= sizes.least_hashed;
+  const bool hashes = SubstringNamer<Index>::may_pay(level, sizes);
   const u64 names = hashes ? SubstringNamer<Index>(level, rows, workers, sizes, arena).run() : 0;
   const double named = names != 0 ? 0.2 : 0.6;
   if (names == 0 && !LmsSorter<Index>(level.text, level.lms, level.lms_count, rows, workers, sizes)

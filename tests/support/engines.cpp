@@ -48,6 +48,7 @@ InduceSizes tiny_induce_sizes() {
           .shared_rows = 64,
           .small_alphabet = 24,
           .least_hashed = 8,
+          .hashed_copies = 2,
           .narrow_limit = 4000};
 }
 
