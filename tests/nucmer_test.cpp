@@ -2,6 +2,7 @@
 // alignments against the letters that they claim.
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "match/match_listing.hpp"
 #include "support/engines.hpp"
@@ -315,6 +316,26 @@ TEST_P(NucmerAligners, ExtendFarFromTheOnlyMatch) {
   const Alignments all = align(reference, query);
   ASSERT_EQ(all.size(), 1U);
   EXPECT_EQ(all[0].cigar(), "30000M");
+}
+
+// The two copies' only cluster lies within both ranges of the alignment of the shared letters.
+TEST_P(NucmerAligners, AShadowedClusterStaysOnlyIfItAlignsNewLetters) {
+  const std::string copy = bases(random, 1000);
+  std::string diverged = copy;
+  for (size_t i = 100; i < 990; i += 12) diverged[i] = copy[i] == 'A' ? 'C' : 'A';
+  const std::string shared = 'T' + copy + bases(random, 498) + 'G' + diverged.substr(0, 300);
+  const std::string other = shared + std::string(800, 'N');
+  for (const bool goes_on : {true, false}) {
+    const std::string own = shared + (goes_on ? diverged.substr(300) : "") + std::string(100, 'N');
+    const auto right = goes_on ? std::multiset<u64>{1000, 1800} : std::multiset<u64>{1800};
+    for (const auto& [reference, query] :
+         {std::pair{own, other}, {other, own}, {turned(own), other}, {turned(other), own}}) {
+      std::multiset<u64> lengths;
+      for (const GenomeAlignment& found : align(reference, query, {MatchMode::all}))
+        lengths.insert(found.columns);
+      EXPECT_EQ(lengths, right);
+    }
+  }
 }
 
 // The longest matches there lie on wrong diagonals, and a path through them scores far less.

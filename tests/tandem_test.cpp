@@ -258,6 +258,26 @@ std::pair<i64, i64> aligned_letters(const Alignments& all) {
   return {std::ranges::count(reference, true), std::ranges::count(query, true)};
 }
 
+// The arrays begin with short matches, so most diagonals are found from their ends, the short
+// first.
+TEST_P(TandemAligners, ShiftedCopiesCostAFewTimesTheArray) {
+  constexpr i64 length = 40000;
+  const auto make = [&] {
+    std::string array = tandem(random, "GGAAT", length, 40);
+    for (size_t i = 0; i < 600; i += 25) array[i] = 'C';
+    return bases(random, 500) + array + bases(random, 500);
+  };
+  for (int round = 0; round < 3; ++round) {
+    const std::string reference = make();
+    const Alignments all = align({reference}, {make()});
+    i64 columns = 0;
+    for (const GenomeAlignment& own : all) columns += own.columns;
+    EXPECT_LT(columns, 5 * length) << round;
+    const auto [in_reference, in_query] = aligned_letters(all);
+    EXPECT_GT(std::min(in_reference, in_query), length - 100) << round;
+  }
+}
+
 // Few pairs of copies give a cluster, and no extension goes far. Without simplifying, all matches
 // stay.
 TEST_P(TandemAligners, AConservedArrayLosesNothingAgainstAFarDivergedOne) {

@@ -36,7 +36,7 @@ bool PieceExtension::may_aim() const {
   if (!request_.aims) return false;
   // Thinned arrays have pieces on all diagonals, and a free leg finds the best path itself.
   return is_stuck_ || target_->point.diagonal() == end_.diagonal() ||
-         !is_thinned_at(terrain_.genomes, terrain_.pair, end_);
+         !thinned_around(terrain_.genomes, terrain_.pair, end_);
 }
 
 void PieceExtension::plan() {

@@ -1,5 +1,7 @@
 #include "wga/fusion.hpp"
 
+#include <numeric>
+
 namespace warpwheel::detail::wga {
 namespace {
 
@@ -17,39 +19,132 @@ Fusion::Fusion(std::span<const Piece> pieces, const Genomes& genomes, const Nucm
                PieceIndex(pieces, options.break_length), genomes, options},
       arrays_(pieces, genomes),
       extensions_(4 * pieces.size()),
+      order_(pieces.size()),
       last_guess_(pieces.size()),
-      users_(pieces.size(), no_draft) {}
+      users_(pieces.size(), no_draft) {
+  std::iota(order_.begin(), order_.end(), 0);
+}
 
 std::vector<PieceExtension*> Fusion::pass() {
+  do {
+    sweep();
+  } while (guessed_.empty() && plan_sweep());
+  ++passes_;
+  return std::exchange(guessed_, {});
+}
+
+void Fusion::sweep() {
   // Far beyond all guesses, a pass would only repeat an earlier one.
   constexpr size_t margin = 1024;
   // After this many passes, guesses depend on each other so much that only the nearest are useful.
   constexpr u32 far_passes = 32;
+  if (settled_turns_ == order_.size()) return;
   rewind();
-  const size_t end = passes_ < far_passes ? pieces_.size() : settled_pieces_ + margin;
+  const size_t end = passes_ < far_passes ? order_.size() : settled_turns_ + margin;
   const auto is_used = [&](u32 piece) { return users_[piece] != no_draft; };
   size_t horizon = last_guess_ + margin;
-  for (u32 piece = settled_pieces_; piece < pieces_.size(); ++piece) {
-    if (!guessed_.empty() && piece >= min_of(horizon, end)) break;
-    if (is_used(piece) || shadows_.cover(pieces_[piece].begin, arrays_.trail_end(piece, is_used)))
+  for (u32 turn = settled_turns_; turn < order_.size(); ++turn) {
+    if (!guessed_.empty() && turn >= min_of(horizon, end)) break;
+    const u32 piece = order_[turn];
+    const Point begin = pieces_[piece].begin;
+    if (is_used(piece) || shadows_.cover({begin, arrays_.trail_end(piece, is_used)},
+                                         thinned_around(terrain_.genomes, terrain_.pair, begin)))
       continue;
     const size_t guesses = guessed_.size();
     start_draft(piece);
     const Draft& draft = drafts_.back();
     if (guessed_.empty()) {
-      settled_pieces_ = piece + 1;
+      settled_turns_ = turn + 1;
       settled_drafts_ = drafts_.size();
       arrays_.revise_hope(draft.end);
     } else if (guessed_.size() != guesses) {
-      if (const auto hoped = arrays_.hoped_shadow({draft.begin, draft.end}))
-        shadows_.add(hoped->begin, hoped->end);
-      last_guess_ = piece;
-      horizon = max_of(horizon, piece + margin);
+      if (const auto hoped = arrays_.hoped_shadow({draft.begin, draft.end})) shadows_.add(*hoped);
+      last_guess_ = turn;
+      horizon = max_of(horizon, turn + margin);
     }
   }
   shadows_ = {};
-  ++passes_;
-  return std::exchange(guessed_, {});
+  if (guessed_.empty()) settled_turns_ = order_.size();
+}
+
+bool Fusion::plan_sweep() {
+  const bool was_first = first_draft_ == 0;
+  if (was_first && terrain_.options.extend) {
+    for (const u32 piece : order_) {
+      if (users_[piece] == no_draft)
+        spares_.push_back({piece, {pieces_[piece].begin, pieces_[piece].end}});
+    }
+  }
+  order_.clear();
+  first_draft_ = drafts_.size();
+  settled_turns_ = 0;
+  if (spares_.empty() || !finish_probes()) return false;
+  std::vector<Box> aligned;
+  for (const Draft& draft : drafts_) aligned.push_back({draft.begin, draft.end});
+  const Holes in_reference(aligned, &Point::reference);
+  const Holes in_query(std::move(aligned), &Point::query);
+  choose_deepest(in_reference, &Point::reference);
+  choose_deepest(in_query, &Point::query);
+  std::ranges::sort(order_);
+  last_guess_ = order_.size();
+  if (!order_.empty()) return true;
+  for (const bool is_backward : {false, true}) {
+    choose_probes(in_reference, &Point::reference, is_backward);
+    choose_probes(in_query, &Point::query, is_backward);
+  }
+  return !probes_.empty();
+}
+
+void Fusion::choose_deepest(const Holes& holes, i64 Point::*axis) {
+  std::vector<std::pair<i64, u32>> deepest(holes.size(), {Holes::shallow, 0});
+  for (const Spare& spare : spares_) {
+    if (users_[spare.piece] != no_draft) continue;
+    const i64 from = spare.span.begin.*axis;
+    const i64 to = spare.span.end.*axis;
+    for (size_t hole = holes.after(from); hole < holes.size() && holes[hole].begin < to; ++hole) {
+      if (const i64 depth = holes[hole].depth_of(from, to); depth > deepest[hole].first)
+        deepest[hole] = {depth, spare.piece};
+    }
+  }
+  for (const auto& [depth, piece] : deepest) {
+    if (depth > Holes::shallow) order_.push_back(piece);
+  }
+}
+
+void Fusion::choose_probes(const Holes& holes, i64 Point::*axis, bool is_backward) {
+  // These bound the work at each end of a hole that nothing can fill.
+  constexpr i64 farthest = 4096;
+  constexpr size_t most_probes = 32;
+  std::vector<std::tuple<size_t, i64, u32>> near;  // a hole, the distance to it, and a spare
+  for (u32 number = 0; number < spares_.size(); ++number) {
+    const Piece& piece = pieces_[spares_[number].piece];
+    const i64 from = (is_backward ? piece.begin : piece.end).*axis;
+    const size_t hole = is_backward ? holes.before(from) : holes.after(from);
+    const i64 distance = is_backward ? from - holes[hole].end : holes[hole].begin - from;
+    const Point room = is_backward ? piece.begin : terrain_.end - piece.end;
+    if (distance <= farthest && distance + Holes::shallow < min_of(room.reference, room.query))
+      near.emplace_back(hole, distance, number);
+  }
+  std::ranges::sort(near);
+  for (size_t i = 0; i < near.size(); ++i) {
+    const auto [hole, distance, number] = near[i];
+    if (i >= most_probes && std::get<0>(near[i - most_probes]) == hole) continue;
+    Spare& spare = spares_[number];
+    if (users_[spare.piece] == no_draft && !std::exchange(spare.is_probed[is_backward], true))
+      probes_.emplace_back(number, is_backward);
+  }
+}
+
+bool Fusion::finish_probes() {
+  std::erase_if(probes_, [&](const std::pair<u32, bool>& probe) {
+    const auto [number, is_backward] = probe;
+    Spare& spare = spares_[number];
+    Point& end = is_backward ? spare.span.begin : spare.span.end;
+    const Reach reach = follow(spare.piece, {end, is_backward, false});
+    if (!reach.is_guessed) end = reach.end;
+    return !reach.is_guessed;
+  });
+  return probes_.empty();
 }
 
 void Fusion::rewind() {
@@ -58,8 +153,11 @@ void Fusion::rewind() {
   for (u32& user : users_) user = user < settled_drafts_ ? user : no_draft;
   for (Draft& draft : drafts_) {
     if (draft.later >= settled_drafts_) draft.later = no_draft;
-    if (terrain_.options.simplify && draft.end.reference > pieces_[settled_pieces_].begin.reference)
-      shadows_.add(draft.begin, draft.end);
+  }
+  if (!terrain_.options.simplify) return;
+  for (const Draft& draft : std::span(drafts_).subspan(first_draft_)) {
+    if (Shadows::reaches({draft.begin, draft.end}, pieces_[order_[settled_turns_]].begin))
+      shadows_.add({draft.begin, draft.end});
   }
 }
 
@@ -77,7 +175,7 @@ void Fusion::start_draft(u32 piece) {
     extend_forward(draft);
   }
   draft.end_list = gap_lists_.size();
-  if (terrain_.options.simplify) shadows_.add(draft.begin, draft.end);
+  if (terrain_.options.simplify) shadows_.add({draft.begin, draft.end});
   drafts_.push_back(draft);
 }
 

@@ -1,7 +1,12 @@
 // Fuses the pieces of one record pair into alignments.
 //
-// The rule is serial. Pieces are taken along the reference. One that no alignment has used or
+// The rule is serial. A *sweep* takes pieces along the reference. One that no alignment has used or
 // shadows starts an alignment, which is extended both ways, and takes in the pieces that it joins.
+//
+// The first sweep takes all pieces. A shadowed one may lead to letters that stay unaligned, so each
+// later sweep starts without shadows, and takes for each hole the piece that gets deepest into it.
+// If none gets into any, the few nearest to each hole are *probed*: they are extended toward it,
+// and count with their new ends. The rule ends when that finds nothing either.
 //
 // The extensions are parallel nonetheless. A pass follows the rule, guesses the end of each
 // extension that is not yet done, and lists it. The listed extensions of all pairs are then run
@@ -53,6 +58,22 @@ class Fusion {
     bool is_guessed = false;
   };
 
+  /// A piece that the first sweep has left unused.
+  struct Spare {
+    u32 piece;
+    Box span;                         // with what its probes have added
+    std::array<bool, 2> is_probed{};  // forward and backward
+  };
+
+  /// Goes on with the sweep from its first guess.
+  void sweep();
+  /// Chooses the next sweep's pieces, or else new probes. Returns false if there are neither, or if
+  /// a probe is not yet done.
+  bool plan_sweep();
+  void choose_deepest(const Holes& holes, i64 Point::*axis);
+  void choose_probes(const Holes& holes, i64 Point::*axis, bool is_backward);
+  /// Returns whether all probes are done.
+  bool finish_probes();
   /// Undoes all that the last pass did from its first guess on.
   void rewind();
   void start_draft(u32 piece);
@@ -72,13 +93,17 @@ class Fusion {
   /// Each piece has four: by direction, and by whether it aims.
   std::vector<std::unique_ptr<PieceExtension>> extensions_;
   u32 passes_ = 0;
-  u32 settled_pieces_ = 0;  // these pieces and drafts came before any guess
+  std::vector<u32> order_;  // the pieces of this sweep
+  u32 first_draft_ = 0;     // of this sweep
+  u32 settled_turns_ = 0;   // these turns of the sweep, and these drafts, came before any guess
   u32 settled_drafts_ = 0;
-  u32 last_guess_;          // the last piece whose draft had a guess
+  u32 last_guess_;          // the last turn whose draft had a guess
   std::vector<u32> users_;  // the draft that has used each piece
   std::vector<Draft> drafts_;
   std::vector<GapList> gap_lists_;
   Shadows shadows_;
+  std::vector<Spare> spares_;
+  std::vector<std::pair<u32, bool>> probes_;  // not yet done: a spare, and whether it goes backward
   std::vector<PieceExtension*> guessed_;
 };
 

@@ -134,9 +134,11 @@ std::optional<Box> arrays_around(const Genomes& genomes, PairNumber pair, Point 
   return Box{{own->begin, turned.begin}, {own->end, turned.end}};
 }
 
-bool is_thinned_at(const Genomes& genomes, PairNumber pair, Point point) {
+std::optional<Box> thinned_around(const Genomes& genomes, PairNumber pair, Point point) {
   const std::optional<Box> arrays = arrays_around(genomes, pair, point);
-  return arrays && std::ranges::binary_search(genomes.thinned, ArrayPair{pair, arrays->begin});
+  if (arrays && std::ranges::binary_search(genomes.thinned, ArrayPair{pair, arrays->begin}))
+    return arrays;
+  return std::nullopt;
 }
 
 }  // namespace warpwheel::detail::wga

@@ -21,12 +21,14 @@ std::vector<TandemArray> find_tandem_arrays(std::span<const NamedSequence> recor
 struct Box {
   Point begin;
   Point end;
+
+  Point size() const { return end - begin; }
 };
 
 /// Returns the two arrays' box if the point lies in an array of each sequence.
 std::optional<Box> arrays_around(const Genomes& genomes, PairNumber pair, Point point);
 
-/// Whether the point lies between two arrays whose matches were thinned.
-bool is_thinned_at(const Genomes& genomes, PairNumber pair, Point point);
+/// The same, but only for two arrays whose matches were thinned.
+std::optional<Box> thinned_around(const Genomes& genomes, PairNumber pair, Point point);
 
 }  // namespace warpwheel::detail::wga
