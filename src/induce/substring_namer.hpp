@@ -36,9 +36,7 @@ class SubstringNamer {
         rows_(rows),
         workers_(workers),
         sizes_(sizes),
-        table_(arena.take<u64>(
-            min_of<u64>(slots_for(level.text.length, level.lms_count),
-                        workers.count > most_threads ? 2 * sizes.small_alphabet + 8 : ~0U))),
+        table_(arena.take<u64>(slots_to_take(level, workers.count, sizes))),
         chosen_(Bitmap::take_clear(level.text.length, arena)),
         scratch_(arena) {}
 
@@ -95,6 +93,11 @@ class SubstringNamer {
     constexpr u64 cached_slots = 1 << 20;
     const u64 wanted = std::clamp(cached_slots, count / 6, count / 2);
     return min_of<u64>(min_of(wanted, length / 7) + 8, ~0U);
+  }
+
+  static u64 slots_to_take(const Level& level, unsigned threads, const InduceSizes& sizes) {
+    const u64 slots = slots_for(level.text.length, level.lms_count);
+    return threads > most_threads ? min_of<u64>(slots, 2 * sizes.small_alphabet + 8) : slots;
   }
 
   SubstringTable view() const { return {level_.text, level_.lms, table_}; }

@@ -143,7 +143,7 @@ struct Thinned {
 class GroupThinner {
  public:
   GroupThinner(const Group& group, Thinned& thinned)
-      : group_(group), first_(group.first_row), rows_(group.rows), thinned_(thinned) {}
+      : group_(group), rows_(group.rows), thinned_(thinned) {}
 
   void thin(const InnerMatches& crowded) {
     for (std::span rest(group_.inner_candidates); !rest.empty();) {
@@ -208,14 +208,14 @@ class GroupThinner {
   }
 
   void add_outer_matches(const MatchCandidate& candidate) {
-    const Copy& near = nearest_[candidate.reference - first_];
+    const Copy& near = nearest_[candidate.reference - group_.first_row];
     thinned_.candidates.push_back(
         {candidate.query, near.row, min_of(candidate.length, near.common)});
   }
 
   /// Gives each rare match with an inner row a candidate and a group of its own.
   void add_rare_matches(const MatchCandidate& candidate, size_t most_copies) {
-    size_t top = candidate.reference - first_;
+    size_t top = candidate.reference - group_.first_row;
     size_t bottom = top;
     longest_.assign(1, {top, candidate.length});
     while (longest_.size() <= most_copies && longest_.back().common != 0) {
@@ -235,8 +235,7 @@ class GroupThinner {
   }
 
   const Group& group_;
-  size_t first_;
-  std::span<const ReferenceRow> rows_;  // the group's, from first_ on
+  std::span<const ReferenceRow> rows_;
   std::vector<u8> is_inner_row_;
   std::vector<Copy> nearest_;  // by row: the new row that has the longest LCP with it
   std::vector<Copy> longest_;

@@ -25,6 +25,14 @@ struct Point {
   auto operator<=>(const Point&) const = default;
 };
 
+/// A rectangle in the plane of a record pair.
+struct Box {
+  Point begin;
+  Point end;
+
+  Point size() const { return end - begin; }
+};
+
 struct PairNumber {
   u32 strand;  // twice the query's number, plus one for its reverse complement
   u32 record;

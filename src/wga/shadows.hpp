@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <optional>
 #include <vector>
 
-#include "wga/tandem_arrays.hpp"
+#include "wga/record_pair.hpp"
 
 namespace warpwheel::detail::wga {
 

@@ -17,14 +17,6 @@ namespace warpwheel::detail::wga {
 std::vector<TandemArray> find_tandem_arrays(std::span<const NamedSequence> records,
                                             ThreadPool& pool);
 
-/// A rectangle in the plane of a record pair.
-struct Box {
-  Point begin;
-  Point end;
-
-  Point size() const { return end - begin; }
-};
-
 /// Returns the two arrays' box if the point lies in an array of each sequence.
 std::optional<Box> arrays_around(const Genomes& genomes, PairNumber pair, Point point);
 
