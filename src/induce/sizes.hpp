@@ -13,7 +13,7 @@ struct InduceSizes {
   u32 shared_rows = 1 << 16;    // the most rows that a thread takes in one step of a scan
   u32 small_alphabet = 512;     // the buckets of a larger one lie outside the cache; at most 4096
   u32 least_hashed = 1 << 12;   // fewer LMS substrings are sorted without hashing; at least 8
-  u32 hashed_copies = 64;       // so are those of a text with fewer symbols for each code
+  u32 hashed_copies = 64;       // hashing also needs a text this many times its alphabet
   u64 narrow_limit = 1U << 31;  // texts from this length on get 64-bit rows
 };
 

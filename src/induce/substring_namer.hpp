@@ -87,8 +87,8 @@ class SubstringNamer {
   static constexpr size_t tile_words = 8;
   static constexpr size_t tile_positions = 32 * tile_words;
 
-  /// A table that stays in the cache pays for a greater share of distinct substrings. No table
-  /// takes more memory than the scans do.
+  /// The slots for `count` LMS positions: a sixth of them, or up to half while the table stays in
+  /// the cache. At most length / 7 slots fit in the memory that the induction scans need anyway.
   static u64 slots_for(u64 length, u64 count) {
     constexpr u64 cached_slots = 1 << 20;
     const u64 wanted = std::clamp(cached_slots, count / 6, count / 2);
@@ -133,7 +133,8 @@ class SubstringNamer {
     if (size == 0) return 0;
     listed[size] = static_cast<Index>(view.next_lms(listed[size - 1]));
     std::array<u64, tile_positions> keys;
-    // Each step lists the substrings that need the next, so that no branch depends on one.
+    // `open` lists the long substrings, and later those that are not in their first slot. So the
+    // loops over all substrings need no branch.
     std::array<u32, tile_positions> open;
     size_t count = 0;
     for (u32 i = 0; i < size; ++i) {

@@ -1,8 +1,9 @@
 // A hash table of a level's distinct LMS substrings, which threads fill together.
 //
-// A *short* substring is its own key. The key of a *long* one holds its length, some bits of its
-// hash and the position of one copy, through which it is compared. A still longer one, and the
-// last, is equal to no other here: the sort that follows finds its ties.
+// A *short* substring, of up to 57 bits, is its own key. The key of a *long* one, of up to 511
+// symbols, holds its length, some bits of its hash, and the position of a copy to compare with.
+// A longer substring, and the text's last, gets a slot to itself. The sort that follows finds
+// which of those are equal.
 #pragma once
 
 #include <atomic>
@@ -26,7 +27,8 @@ struct SubstringTable {
   Bitmap lms;
   Span<u64> slots;
 
-  /// Returns the next LMS position, or one that is too far for a long substring.
+  /// Returns the next LMS position. If none is near, it returns a position so far on that the
+  /// substring gets a slot to itself.
   WW_INLINE u64 next_lms(u64 position) const {
     size_t w = position / 64;
     u64 word = lms.words[w] & ~u64{1} << position % 64;

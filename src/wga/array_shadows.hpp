@@ -4,8 +4,9 @@
 // them though it would not shadow the whole. So a piece is tested with its *trail*, the pieces that
 // follow it closely on its diagonal. Only where the arrays are most alike is a trail long.
 //
-// Elsewhere the pieces are too far apart to guess an alignment's course from. So one whose ends are
-// not yet known is hoped to follow its diagonal to the edges of the arrays.
+// Elsewhere the pieces are too far apart to guess an alignment's course from. So while its ends are
+// unknown, a pass guesses that it follows its diagonal toward the edges of the arrays. The length
+// of that guess is the *hope*.
 #pragma once
 
 #include <map>

@@ -22,7 +22,8 @@
 
 namespace warpwheel::detail::wga {
 
-/// Only all matches are so many, and only extensions and shadows make up for the dropped ones.
+/// Only --maxmatch lists that many matches. Extension and simplifying must be on, since they make
+/// up for the dropped ones.
 inline bool may_thin_arrays(const NucmerOptions& options) {
   return options.mode == MatchMode::all && options.extend && options.simplify;
 }
@@ -30,7 +31,7 @@ inline bool may_thin_arrays(const NucmerOptions& options) {
 struct ThinningRule {
   explicit ThinningRule(const NucmerOptions& options);
 
-  /// Takes two arrays' lengths.
+  /// Whether two arrays of these lengths have so many inner matches that they are thinned.
   bool is_crowded(u64 inner_matches, u64 length, u64 other_length) const;
 
   /// This many of a word's copies are outer at each end of an array.

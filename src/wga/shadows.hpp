@@ -1,4 +1,4 @@
-// What the alignments of one record pair have taken, and what they have left.
+// What the alignments of one record pair cover: their shadows, and the holes between them.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,8 @@ namespace warpwheel::detail::wga {
 ///
 /// Between thinned arrays, each piece that juts out by a letter would cost a whole shifted copy of
 /// that alignment. So there a shadow has a *fringe* at each end: a share of its length between the
-/// arrays, less the piece's own length. The copies' lengths then grow geometrically.
+/// arrays, less the piece's own length. Each shifted copy is then longer than the last by a factor,
+/// so there are few of them.
 ///
 /// Pieces come along the reference, so an alignment is dropped once they have passed it. The others
 /// are kept by their length and place in the query, so a test looks only at those nearby.

@@ -13,9 +13,8 @@ namespace warpwheel::detail {
 
 class InputFile final : public ByteSource {
  public:
-  /// Errors name the file by `shown_path`, if that is given. The constructor and all functions
-  /// below
-  /// @throw FileError, OutOfMemory.
+  /// Errors name the file by `shown_path`, if that is given.
+  /// The constructor and all functions below @throw FileError, OutOfMemory.
   explicit InputFile(const std::string& path, const std::string& shown_path = {});
 
   std::span<const std::uint8_t> peek(size_t count) override;
