@@ -26,6 +26,14 @@ class DeferredRows {
     entries_[Block::add(*count_, 1)] = static_cast<Entry>(entry);
   }
 
+  /// Adds first + k * stride for each bit k that is set.
+  template <class Block>
+  WW_KERNEL void add_each(u32 bits, u32 first, u32 stride) const {
+    if (bits == 0) return;
+    for (Entry* next = entries_ + Block::add(*count_, popcount(bits)); bits != 0; bits &= bits - 1)
+      *next++ = static_cast<Entry>(first + lowest_bit(bits) * stride);
+  }
+
   template <class Block, class Visit>
   WW_KERNEL void for_each(Block& block, Visit visit) const {
     block.for_each(*count_, [&](u32 k) { visit(entries_[k]); });

@@ -1,6 +1,8 @@
 // What code that runs on both back ends may use: qualifiers, bit arithmetic, atomics, wide loads.
 #pragma once
 
+#include <sched.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -206,6 +208,15 @@ WW_INLINE T load_whole(const T& source) {
 #endif
 }
 
+/// Loads a word that will not be needed again, so that it does not push others out of the cache.
+WW_INLINE u32 load_once(const u32& source) {
+#ifdef __CUDA_ARCH__
+  return __ldcs(&source);
+#else
+  return source;
+#endif
+}
+
 WW_INLINE void prefetch([[maybe_unused]] const void* address) {
 #ifndef __CUDA_ARCH__
   __builtin_prefetch(address);
@@ -235,6 +246,21 @@ WW_INLINE u64 atomic_load(const u64& source) {
   return *static_cast<const volatile u64*>(&source);
 #else
   return __atomic_load_n(&source, __ATOMIC_RELAXED);
+#endif
+}
+
+WW_INLINE void atomic_store(u64& target, u64 value) {
+#ifdef __CUDA_ARCH__
+  *static_cast<volatile u64*>(&target) = value;
+#else
+  __atomic_store_n(&target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Lets another thread have the core, in case this one waits for a thread that has none.
+WW_INLINE void yield_core() {
+#ifndef __CUDA_ARCH__
+  sched_yield();
 #endif
 }
 

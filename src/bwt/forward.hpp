@@ -77,6 +77,7 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   const u32 rows = SlabSorter<Backend, Position>::plan_rows(
       text, selection, row_bytes + (inducer ? Inducer::row_bytes : 0), tuning, arena, team);
   transform.start(text, rows, rows == n && !inducer, arena);
+  if (inducer) transform.expect_zero_row_from(inducer->least_zero_row());
   suffix_array.take_buffer(rows, arena);
   lcp.take_buffer(rows, arena);
   const Span<Position> copy = arena.take<Position>(copy_bytes == 0 ? 0 : rows);
@@ -88,7 +89,8 @@ u64 sort_and_send(Backend& backend, const ForwardRequest& request, const PackedT
   const auto consume = [&](const Slab<Position>& slab) {
     Span<const Position> positions = slab.positions;
     const size_t size = positions.size();
-    backend.finish_downloads();
+    if (!slab.is_awaited || suffix_array.row_bytes() + lcp.row_bytes() + copy_bytes != 0)
+      backend.finish_downloads();
     if (slab.before != nullptr)
       backend.for_each(
           1, NotePassed<Position>{order, selection.begin, slab.before, noted_rows.data()});

@@ -132,6 +132,9 @@ class TransformWriter {
     backend_.for_each(1, [=] WW_HD(size_t) { last[0] = text.byte_of_code[text.code_before(0)]; });
   }
 
+  /// Spares the slabs before `row` their wait to learn whether they hold suffix 0.
+  void expect_zero_row_from(u64 row) { least_zero_row_ = row; }
+
   /// Where the sorter puts the next slab's symbols.
   Span<u8> buffer() const { return sorting_; }
 
@@ -142,9 +145,9 @@ class TransformWriter {
     std::swap(sorting_, travelling_);
     if (zero_row_at_ == nullptr)
       return send(backend_, target_, first_row, travelling_.subspan(0, rows));
-    if (zero_row_ == not_yet) zero_row_ = backend_.read(zero_row_at_);
-    if (first_row == 0) send(backend_, target_, 0, last_symbol_);
     const u64 end = first_row + rows;
+    if (zero_row_ == not_yet && end > least_zero_row_) zero_row_ = backend_.read(zero_row_at_);
+    if (first_row == 0) send(backend_, target_, 0, last_symbol_);
     const size_t above = min_of(end, max_of(first_row, zero_row_)) - first_row;
     const size_t skipped = zero_row_ >= first_row && zero_row_ < end ? above + 1 : above;
     send(backend_, target_, first_row + 1, travelling_.subspan(0, above));
@@ -175,6 +178,7 @@ class TransformWriter {
 
   const u64* zero_row_at_;
   u64 zero_row_ = not_yet;
+  u64 least_zero_row_ = 0;
   bool goes_whole_ = false;
   Span<u8> sorting_;
   Span<u8> travelling_;

@@ -139,7 +139,8 @@ class SegmentedSorter {
   void sort_groups(const Keys& keys, const Sink& sink) {
     const Round<Keys, Sink> round{keys, sink, items_, current_, next_};
     for (;;) {
-      // Tiles wait for those that further splits make, so that fewer and fuller launches sort them.
+      // Tiles and small groups wait for the tiles that further splits make, so that fewer and
+      // fuller launches sort them.
       const bool tiles_wait = counts_.large != 0 && size_t{counts_.tiles[0]} + counts_.buckets <=
                                                         current_.first_class_capacity();
       if (tiles_wait || counts_.kinds() < 2) {
@@ -172,7 +173,7 @@ class SegmentedSorter {
       end = kernel.lowest;
     }
     if (!tiles_wait) counts_.tiles = {};
-    if (counts_.has_small != 0)
+    if (!tiles_wait && std::exchange(counts_.has_small, 0) != 0)
       launch<SerialSortSmallGroups<Keys, Sink>>(SortSmallGroups<Keys, Sink>{round});
     backend_.launch(PassEqualGroups<Keys, Sink>{round, counts_.equal_chunks});
   }
@@ -192,12 +193,13 @@ class SegmentedSorter {
     const Span<Item> copies = arena.take<Item>(items_.size());
     backend_.launch(ChooseSplitters<Keys>{split, keys, items_, current_.large, splitters});
     launch<SerialFindBuckets<Keys>>(FindBuckets<Keys>{split, keys, items_, copies, splitters});
-    const auto waiting = counts_.tiles;
-    backend_.launch(ClassifyRows{split, current_, waiting});
+    const GroupCounts waiting = counts_;
+    backend_.launch(ClassifyRows{split, current_, waiting.tiles});
     counts_ = backend_.read_and_clear(current_.counts, [&] {
       backend_.launch(MoveToBuckets<Item>{split, copies, items_});
     });
-    for (u32 c = 0; c < max_tile_classes; ++c) counts_.tiles[c] += waiting[c];
+    for (u32 c = 0; c < max_tile_classes; ++c) counts_.tiles[c] += waiting.tiles[c];
+    counts_.has_small = waiting.has_small;
   }
 
   Backend& backend_;

@@ -139,6 +139,7 @@ template <class Keys>
 struct FindBuckets {
   static constexpr bool reads_scattered = true;
   static constexpr u32 max_threads = 512;
+  static constexpr bool has_max_threads = true;
   static constexpr u32 min_blocks = 3;
   static constexpr u32 batch_rows = 4096;
   static constexpr int words = Keys::words;
@@ -297,6 +298,7 @@ struct ClassifyRows {
 template <class Item>
 struct MoveToBuckets {
   static constexpr u32 max_threads = 512;
+  static constexpr bool has_max_threads = true;
   Split split;
   Span<const Item> source;
   Span<Item> target;

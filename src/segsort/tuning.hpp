@@ -67,10 +67,11 @@ struct Tuning {
   WW_INLINE u32 largest_tile() const { return tile_rows(tile_classes - 1); }
 
   /// log2 of the number of buckets for `rows` rows. One tile sorts the sample, which caps it.
+  /// Of two passes the first is the narrower, since its writes lie further apart.
   WW_INLINE u32 fan_bits(u32 rows) const {
     const u32 most = highest_bit(largest_tile() / 3);
     const u32 needed = max_of(2U, ceil_log2(ceil_div(rows, bucket_rows)));
-    return min_of(most, needed <= min_of(one_pass_bits, most + 2) ? needed : (needed + 1) / 2);
+    return min_of(most, needed <= min_of(one_pass_bits, most + 2) ? needed : needed / 2);
   }
 
   /// The most samples for a split into 2^bits buckets. The number never falls as `bits` rises.

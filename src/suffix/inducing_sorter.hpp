@@ -32,8 +32,10 @@ class InducingSorter {
     if (steps < 2 || text.bits > 8 || text.is_spilled || n > RowToken::first_history) return {};
     // Each slab scans the text, so many slabs would cost more than induction saves.
     constexpr u64 most_slabs = 14;
-    const size_t for_slabs = least_slab_bytes(n) + counts_needed(text, tuning) * sizeof(u32) +
-                             n / most_slabs * (spare_row_bytes + row_bytes + 14);
+    const size_t for_slabs =
+        least_slab_bytes(n) +
+        ChainedScan::bytes_needed(range_tiles(text, tuning), text.max_code + 1) +
+        n / most_slabs * (spare_row_bytes + row_bytes + 14);
     const auto fits = [&](u64 induced) {
       return n / 8 + induced * (exact && suffix_array.empty() ? 8 : 4) + for_slabs <=
              arena.bytes_left();
@@ -49,6 +51,9 @@ class InducingSorter {
   }
 
   bool fills_suffix_array() const { return range_.positions_by_row; }
+
+  /// Suffix 0 lies in no row before this one.
+  u32 least_zero_row() const { return plan_.runs[size_t{2} * plan_.first_code].first_row; }
 
   /// Works like SlabSorter::run, with slabs of up to `slab_rows` rows, in all of `arena`.
   template <class SinkFor, class Consume>
@@ -71,24 +76,22 @@ class InducingSorter {
     u32 row = 0;
     const auto finish_slab = [&](const Slab<Position>& slab) {
       const auto sorted = static_cast<u32>(slab.first_row + slab.positions.size());
-      const bool is_last = sorted == plan_.sorted_rows();
       range_.sorted_before = static_cast<u32>(slab.first_row);
       range_.sorted_positions = slab.positions;
-      // With no sorting left to hide it, the output travels in quarters as they are induced.
-      const u32 most = is_last && !range_.positions_by_row
-                           ? max_of((n - row) / 4 + 1, 2 * tuning_.least_step_rows)
-                           : n;
-      while (row < (is_last ? n : plan_.row_of_sorted(sorted - 1) + 1)) {
-        const auto count = static_cast<u32>(
-            min_of<size_t>(scratch.size(), min_of(most, plan_.row_of_sorted(sorted) - row)));
+      const u32 end = plan_.row_of_sorted(sorted);
+      backend_.finish_downloads();
+      for (const u32 count : divide_into_parts(end - row, static_cast<u32>(scratch.size()))) {
         const Span<Position> positions = range_.positions_by_row
                                              ? range_.induced_positions.subspan(row, count)
                                              : scratch.subspan(0, count);
         complete(row, row + count, sink_for(row), sorted_sink.exact ? positions : Span<Position>());
-        consume(Slab<Position>{row, positions, nullptr});
+        consume(Slab<Position>{row, positions, nullptr, row + count == end});
         row += count;
       }
     };
+    sorter.size_slabs_by([&](u64 sorted) {
+      return plan_.row_of_sorted(static_cast<u32>(min_of<u64>(sorted, plan_.sorted_rows())));
+    });
     sorter.run(
         monitor, [&](u64 /*first_row*/) { return sorted_sink; }, finish_slab);
   }
@@ -110,18 +113,32 @@ class InducingSorter {
                suffix_array.empty() ? arena.take<Position>(exact ? plan_.induced_rows() : 0)
                                     : suffix_array,
                !suffix_array.empty(),
-               arena.take<u32>(codes()),
-               arena.take<u32>(counts_needed(order.text, tuning))} {}
+               ChainedScan(backend, range_tiles(order.text, tuning), codes(), arena)} {}
 
   u32 codes() const { return order_.text.max_code + 1; }
 
-  /// A range has at most this many rows, which bounds its counts.
-  static u32 range_rows(const PackedText& text) { return static_cast<u32>(text.length / 4 + 1); }
+  /// A range has at most this many rows, which bounds the memory for its tiles' cursors. The more
+  /// codes a text has, the shorter its steps are.
+  static u32 range_rows(const PackedText& text) {
+    return static_cast<u32>(ceil_div<u64>(text.length, text.max_code / 20 + 1));
+  }
 
   /// Each run of a range may add a tile that is not full.
-  static size_t counts_needed(const PackedText& text, const Tuning& tuning) {
-    const size_t codes = text.max_code + 1;
-    return (range_rows(text) / tuning.induction_tile + 2 * codes + 2) * codes;
+  static size_t range_tiles(const PackedText& text, const Tuning& tuning) {
+    return range_rows(text) / tuning.induction_tile + 2 * size_t{text.max_code} + 4;
+  }
+
+  /// Divides a slab's rows into parts of up to `most`, so that the output of each part travels
+  /// while a longer one is induced.
+  std::vector<u32> divide_into_parts(u32 rows, u32 most) const {
+    std::vector<u32> parts;
+    for (; rows != 0; rows -= parts.back()) {
+      const bool divides =
+          !range_.positions_by_row && parts.size() < 2 && rows >= 2 * tuning_.least_step_rows;
+      parts.push_back(min_of(most, divides ? rows - rows / 3 : rows));
+    }
+    std::ranges::reverse(parts);
+    return parts;
   }
 
   u32 run_of(u32 row) const {
@@ -149,11 +166,9 @@ class InducingSorter {
       range_.tiles = tile_of(range_.end_row - 1) + 1 - range_.first_tile;
       range_.first_code = step.first_code;
       first_row = range_.end_row;
-      backend_.launch(EmitRows<Position>{range_, sink, positions});
-      if (range_.codes() == 0) continue;
-      backend_.launch(AdvanceCursors{
-          range_.counts, range_.cursors.subspan(step.first_code, range_.codes()), range_.tiles});
-      backend_.launch(InduceRows<Position>{range_, multisplit_warps<Backend>(range_.tile_rows)});
+      using Induce = InduceRows<Position>;
+      backend_.launch(Induce{range_, sink, positions, multisplit_warps<Backend, Induce>});
+      range_.first_ticket += range_.tiles;
     }
   }
 

@@ -30,6 +30,7 @@ enum RowPart : u32 { first_induced, second_induced, sorted_part, row_parts };
 /// Sets a bit for each induced suffix, and counts the rows in each part of each code.
 struct MarkInduced {
   static constexpr u32 max_threads = 256;
+  static constexpr bool has_max_threads = true;
   static constexpr u32 groups = 1024;  // groups of 32 positions in each thread block
   PackedText text;
   CodeTable limits;
@@ -102,6 +103,7 @@ struct InductionPlan {
   Span<const u32> marks;  // a bit for each induced suffix
   std::vector<Run> runs;  // followed by an empty run of each kind
   std::vector<Step> steps;
+  u32 first_code;  // of the text
 
   u32 induced_rows() const { return runs[runs.size() - 2].first_of_kind; }
   u32 sorted_rows() const { return runs.back().first_of_kind; }
@@ -119,6 +121,10 @@ struct InductionPlan {
 template <class Backend>
 InductionPlan plan_induction(Backend& backend, const PackedText& text, u32 steps, u32 tile_rows,
                              Arena& arena) {
+  struct Sample {
+    CodeTable counts;
+    u32 first_code;
+  };
   using Sizes = Array<u32, byte_values * row_parts>;
   const u32 codes = text.max_code + 1;
   const Span<u32> marks = arena.take<u32>(ceil_div<size_t>(text.length, 32));
@@ -127,14 +133,14 @@ InductionPlan plan_induction(Backend& backend, const PackedText& text, u32 steps
   fill(backend, counts, 0U);
   backend.for_each(samples, [=] WW_HD(size_t k) {
     atomic_add(counts[text.code(sample_index(static_cast<u32>(k), samples, text.length, 0))], 1);
+    if (k == 0) counts[byte_values] = text.code(0);
   });
-  const CodeTable limits =
-      choose_limits(backend.read_and_clear(reinterpret_cast<CodeTable*>(counts.data())), samples,
-                    text.bits, steps);
+  const Sample sample = backend.read_and_clear(reinterpret_cast<Sample*>(counts.data()));
+  const CodeTable limits = choose_limits(sample.counts, samples, text.bits, steps);
   backend.launch(MarkInduced{text, limits, marks, counts.subspan(0, codes * row_parts)});
   const Sizes sizes = backend.read(reinterpret_cast<const Sizes*>(counts.data()));
 
-  InductionPlan plan{marks, {}, {}};
+  InductionPlan plan{marks, {}, {}, sample.first_code};
   u32 row = 0;
   u32 tile = 0;
   Array<u32, 2> of_kind{};

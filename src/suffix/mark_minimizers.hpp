@@ -138,6 +138,7 @@ struct MinimizerTiles {
 /// Takes each window's minimum from the suffix and prefix minima of sections of w k-mers.
 struct MarkMinimizers {
   static constexpr u32 max_threads = 256;
+  static constexpr bool has_max_threads = true;
   static constexpr u32 place_mask = 8191;  // a candidate is its hash, then its inverted offset
   static constexpr u32 no_candidate = ~0U;
   MinimizerTiles tiles;

@@ -26,6 +26,7 @@ inline Selection select_below(const PackedText& text, u32 end, u64 rows) {
 template <class Position>
 struct GatherSlab {
   static constexpr u32 max_threads = 256;
+  static constexpr bool has_max_threads = true;
   static constexpr u32 groups = 512;  // groups of 32 positions in each thread block
   SuffixOrder<Position> order;
   Selection selection;
@@ -69,12 +70,15 @@ struct GatherSlab {
     });
     if (*first_row + total > slab.size()) return;
     const Span<Position> rows = slab.subspan(*first_row, total);
+    if (fetched.empty()) {
+      return block.for_each(total,
+                            [&](u32 i) { rows[i] = static_cast<Position>(first + staged[i]); });
+    }
     block.for_each(total, [&](u32 i) {
       const u64 position = first + staged[i];
-      rows[i] = static_cast<Position>(fetched.empty() ? position : *first_row + i);
-      if (!fetched.empty())
-        fetched.store(*first_row + i, position,
-                      order.text.context_at_bit(order.text.bit_of(position)));
+      rows[i] = static_cast<Position>(*first_row + i);
+      fetched.store(*first_row + i, position,
+                    order.text.context_at_bit(order.text.bit_of(position)));
     });
   }
 

@@ -5,6 +5,7 @@
 // sort.
 #pragma once
 
+#include <functional>
 #include <limits>
 
 #include "backend/monitor.hpp"
@@ -60,6 +61,8 @@ struct Slab {
   Span<const Position> positions;
   /// The suffix in the row before, set only in the first slab of an MPI rank other than the root.
   const Position* before;
+  /// Whether the sorter waits for all downloads before it writes to the sink again.
+  bool is_awaited = false;
 };
 
 template <class Backend, class Position>
@@ -118,6 +121,10 @@ class SlabSorter {
   /// Memory that is free while a slab is consumed: at least four bytes a row.
   Arena scratch() const { return sorter_.scratch(); }
 
+  /// rows_below(k) must count the suffixes, selected or not, that sort below the k-th selected one.
+  /// Without it, slabs are sized as if all were selected.
+  void size_slabs_by(std::function<u64(u64)> rows_below) { rows_below_ = std::move(rows_below); }
+
   /// Sorts each slab of this process's range into sink_for(the slab's first row), then calls
   /// consume(slab). Slabs come in order.
   template <class SinkFor, class Consume>
@@ -145,18 +152,20 @@ class SlabSorter {
     }
     fill(backend_, count_, u64{0});
     if (samples_.empty()) return sort(0, positions_.subspan(0, gather(0, 0, positions_)), fetched_);
-    // A slab's size strays from what its samples suggest by 1 / sqrt(their number).
-    const double at_capacity =
-        static_cast<double>(positions_.size()) * samples_.size() / selection_.count;
-    const size_t usual_step = max_of<size_t>(1, at_capacity - 3 * std::sqrt(at_capacity));
+    const size_t usual_step = samples_within(positions_.size());
     sort_samples(usual_step / 3);
     const Range own = choose_range(team);
     if (own.first_row != 0 && own.first_row != own.end_row) before = &samples_[own.first];
-    size_t step = usual_step;
+    const auto step_from = [&](u64 row) {
+      if (selection_.rows - row <= positions_.size()) return samples_.size();
+      return samples_within(rows_below_(row + positions_.size()) - rows_below_(row));
+    };
+    size_t step = step_from(own.first_row);
     for (u64 first_row = own.first_row, first = own.first; first_row < own.end_row;) {
       monitor.progress(0.2 + 0.8 * (first_row - own.first_row) / (own.end_row - own.first_row));
       // The last slab must take long enough to hide the download of the one before.
-      if (own.end - first > step) step = min_of<size_t>(step, (own.end - first) * 3 / 5);
+      if (own.end - first > min_of(step, usual_step))
+        step = min_of<size_t>(step, (own.end - first) * 3 / 5);
       const u64 rows = gather(first, min_of(first + step, own.end), positions_);
       if (rows > positions_.size()) {
         if (step == 1) throw OutOfMemory("this text cannot be divided into slabs that fit");
@@ -165,8 +174,15 @@ class SlabSorter {
       }
       if (rows != 0) sort(first_row, positions_.subspan(0, rows), fetched_);
       first_row += rows;
-      first += std::exchange(step, usual_step);
+      first += std::exchange(step, step_from(first_row));
     }
+  }
+
+  /// The number of samples that very likely span no more than `suffixes` suffixes. A slab's size
+  /// strays from what its samples suggest by 1 / sqrt(their number).
+  size_t samples_within(u64 suffixes) const {
+    const double expected = static_cast<double>(suffixes) * samples_.size() / selection_.count;
+    return static_cast<size_t>(max_of(1.0, expected - 3 * std::sqrt(expected)));
   }
 
   void sort_long_ties(const RowSink& sink) {
@@ -247,6 +263,7 @@ class SlabSorter {
   SegmentedSorter<Backend, Position> sorter_;
   PendingRanks ranks_;
   bool ends_by_tails_ = true;
+  std::function<u64(u64)> rows_below_ = std::identity();
 };
 
 }  // namespace warpwheel::detail

@@ -40,17 +40,22 @@ PackedText pack_on_arrival(Backend& backend, Span<const u8> source, size_t least
   const Span<Alphabet> alphabet = arena.take<Alphabet>(1);
   const Span<u8> copy = arena.last(bytes_for_arrival(n));
   const Arena unused = arena;
+  // The last pieces shrink, since the work on the very last is not hidden.
+  const auto end_of = [&](size_t first) {
+    const size_t most = bytes_for_arrival(max_of(least_piece, (n - first) / 3 * 2));
+    return min_of(n, first + min_of(piece, most));
+  };
   const auto upload = [&](size_t first) {
     if (first >= n) return backend.await_uploads();
-    backend.upload_next(&copy[first], &source[first], min_of(piece, n - first));
+    backend.upload_next(&copy[first], &source[first], end_of(first) - first);
   };
   upload(0);
   fill(backend, Span<u32>(reinterpret_cast<u32*>(alphabet.data()), sizeof(Alphabet) / 4), 0U);
   std::optional<Coding> coding;
   std::optional<PackedWords> packed;
-  for (size_t first = 0, done = 0; first < n; first += piece) {
-    upload(first + piece);
-    const size_t arrived = min_of(n, first + piece);
+  for (size_t first = 0, done = 0; first < n; first = end_of(first)) {
+    const size_t arrived = end_of(first);
+    upload(arrived);
     backend.launch(CountSymbols<NoteOccurrence>{TiledText(copy.subspan(first, arrived - first)),
                                                 {alphabet.data()}});
     const Coding latest(fill_gaps(backend.read(alphabet.data())), 8);

@@ -104,7 +104,13 @@ struct PackedText {
     } else if (bits != Bits) {
       for_heads_of_group<Bits - 1>(first, visit);
     } else {
-      const Span<const u32> at = words.subspan(bit_of(first) / 32, Bits + 1);
+      // The known alignment lets a GPU load several words at once.
+      constexpr size_t alignment = Bits % 4 == 0 ? 16 : Bits % 2 == 0 ? 8 : 4;
+      const auto* source = static_cast<const u32*>(
+          __builtin_assume_aligned(words.subspan(bit_of(first) / 32, Bits + 1).data(), alignment));
+      Array<u32, Bits + 1> at;
+      WW_UNROLL
+      for (u32 w = 0; w <= Bits; ++w) at[w] = source[w];
       WW_UNROLL
       for (u32 i = 0; i < 32; ++i)
         visit(1U << i, funnel_left(at[i * Bits / 32], at[i * Bits / 32 + 1], i * Bits));

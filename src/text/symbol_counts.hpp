@@ -105,7 +105,8 @@ struct StoreCounts {
 
 template <class Emit>
 struct PlaceSymbols {
-  static constexpr u32 max_threads = 32 * TileMultisplit::max_warps;
+  static constexpr u32 max_threads = 512;
+  static constexpr bool has_max_threads = true;
   TiledText tiled;
   Span<const u32> offsets;
   size_t section_tiles;
@@ -146,7 +147,7 @@ template <class Backend, class Emit>
 void place_symbols(Backend& backend, const TiledText& tiled, Span<const u32> offsets,
                    size_t section_tiles, Emit emit) {
   backend.launch(PlaceSymbols<Emit>{tiled, offsets, section_tiles,
-                                    multisplit_warps<Backend>(SymbolTile::max_size), emit});
+                                    multisplit_warps<Backend, PlaceSymbols<Emit>>, emit});
 }
 
 /// Finds where each tile's symbols go in a stable sort of each block. The text is under 2^32 bytes.

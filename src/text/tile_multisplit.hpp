@@ -9,8 +9,6 @@ namespace warpwheel::detail {
 /// `warps` are powers of two, and a part has from 32 to 2^16 symbols of `bits` bits.
 class TileMultisplit {
  public:
-  static constexpr u32 max_warps = 16;
-
   static constexpr size_t bytes(u32 capacity, u32 warps, u32 bits) {
     return shared_size<u16>(capacity) + shared_size<u32>(warps << bits);
   }
@@ -63,11 +61,9 @@ class TileMultisplit {
   u32* cursors_;  // by warp, then by symbol
 };
 
-/// The warps for a tile of `capacity` symbols. One CPU thread plays a whole thread block, so more
-/// warps would only add counts.
-template <class Backend>
-constexpr u32 multisplit_warps(u32 capacity) {
-  return Backend::is_gpu ? min_of(TileMultisplit::max_warps, capacity / 32) : 1;
-}
+/// The warps for a kernel's tile. One CPU thread plays a whole thread block, so more warps would
+/// only add counts.
+template <class Backend, class Kernel>
+constexpr u32 multisplit_warps = Backend::is_gpu ? Kernel::max_threads / 32 : 1;
 
 }  // namespace warpwheel::detail

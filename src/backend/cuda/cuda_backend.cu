@@ -13,18 +13,25 @@ namespace {
 /// Below this size, the runtime copies pageable memory as fast as staging threads would.
 constexpr size_t least_staged_bytes = size_t{1} << 20;
 
-/// Copies words to the host's mailbox. The ticket that follows tells the host that they have
-/// arrived.
-__global__ void post_kernel(u32* source, u32* mailbox, u32 words, bool clear, u32* arrived,
-                            u32 ticket) {
+/// Copies words to the host's mailbox. Each arrives in one piece with the ticket, so the kernel
+/// needs no fence, which would cost a trip over the bus.
+__global__ void post_kernel(u32* source, u64* mailbox, u32 words, bool clear, u32 ticket) {
   for (u32 i = threadIdx.x; i < words; i += blockDim.x) {
-    mailbox[i] = source[i];
+    atomic_store(mailbox[i], u64{ticket} << 32 | source[i]);
     if (clear) source[i] = 0;
   }
-  __threadfence_system();
-  __syncthreads();
-  if (threadIdx.x == 0) *static_cast<volatile u32*>(arrived) = ticket;
 }
+
+/// A short scan takes one launch here, and two in CUB.
+struct ScanInBlock {
+  static constexpr u32 max_threads = 1024;
+  Span<u32> values;
+
+  static Grid grid() { return {1, max_threads, 0}; }
+  WW_KERNEL void operator()(CudaBlock& block) const {
+    block.exclusive_scan(values.data(), static_cast<u32>(values.size()));
+  }
+};
 
 u32 attribute(cudaDeviceAttr which, int gpu) {
   int value = 0;
@@ -63,7 +70,7 @@ CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu, bool i
       shared_per_processor_(attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor, gpu)),
       storage_(allocate_on_device(storage_bytes)),
       arena_({static_cast<u8*>(storage_.get()), storage_bytes}),
-      mailbox_(allocate_pinned(mailbox_bytes + sizeof(u32))),
+      mailbox_(allocate_pinned(mailbox_words * sizeof(u64))),
       stream_(make_stream(cudaStreamDefault, is_urgent)),  // waits for the caller's default stream
       upload_stream_(make_stream(cudaStreamDefault)),
       download_stream_(make_stream()),
@@ -72,7 +79,7 @@ CudaBackend::CudaBackend(size_t storage_bytes, unsigned threads, int gpu, bool i
       spill_(allocate_spill),
       staging_(gpu, threads, storage_bytes / 8) {
   for (Stream& side : side_streams_) side = make_stream(cudaStreamNonBlocking, is_urgent);
-  *arrived() = ticket_;
+  std::fill_n(mailbox(), mailbox_words, 0);
   if (KernelTrace::is_wanted()) trace_.emplace();
 }
 
@@ -120,6 +127,7 @@ std::future<void> CudaBackend::run_concurrently(std::function<void(CudaBackend&)
 
 void CudaBackend::exclusive_scan(Span<u32> values, Arena scratch) {
   const auto count = static_cast<int>(values.size());
+  if (values.size() <= 4096) return launch(ScanInBlock{values});
   size_t bytes = 0;
   check(cub::DeviceScan::ExclusiveSum(nullptr, bytes, values.data(), values.data(), count));
   before_launch(typeid(cub::DeviceScan));
@@ -210,16 +218,18 @@ void CudaBackend::finish() {
 }
 
 void CudaBackend::post(void* source, u32 words, bool clear) {
-  post_kernel<<<1, words <= 32 ? 32 : 256, 0, stream_.get()>>>(static_cast<u32*>(source),
-                                                               static_cast<u32*>(mailbox_.get()),
-                                                               words, clear, arrived(), ++ticket_);
+  // After the tickets have wrapped, an old word could pass for a new one.
+  if (++ticket_ == 0) std::fill_n(mailbox(), mailbox_words, ticket_++);
+  post_kernel<<<1, words <= 32 ? 32 : 256, 0, stream_.get()>>>(static_cast<u32*>(source), mailbox(),
+                                                               words, clear, ticket_);
   check(cudaGetLastError());
   busy_ = false;  // receive waits for everything up to here
 }
 
-const void* CudaBackend::receive() {
+u32 CudaBackend::receive_word(u32 index) {
   // Watching the mailbox is quicker than an event. The stream is asked only to learn of errors.
-  for (u32 looks = 1; __atomic_load_n(arrived(), __ATOMIC_ACQUIRE) != ticket_; ++looks) {
+  for (u32 looks = 1; __atomic_load_n(mailbox() + index, __ATOMIC_ACQUIRE) >> 32 != ticket_;
+       ++looks) {
     constexpr u32 brief_wait = 1U << 17;
     const bool is_sleepy = sleeps_ && looks > brief_wait;
     if (is_sleepy) std::this_thread::sleep_for(std::chrono::microseconds(30));
@@ -231,7 +241,7 @@ const void* CudaBackend::receive() {
       check(status);
     }
   }
-  return mailbox_.get();
+  return static_cast<u32>(mailbox()[index]);
 }
 
 u32 CudaBackend::grid_size(size_t blocks) {

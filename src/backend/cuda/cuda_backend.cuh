@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <future>
 #include <optional>
 #include <span>
@@ -35,11 +36,16 @@ constexpr u32 min_blocks_of() {
   return 0;
 }
 
+/// A kernel whose thread blocks all have max_threads declares so by a static member. Its strides
+/// are then constants.
+template <class Kernel>
+concept HasMaxThreads = Kernel::has_max_threads;
+
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::max_threads, min_blocks_of<Kernel>())
     block_kernel(const __grid_constant__ Kernel kernel) {
   extern __shared__ __align__(16) u8 shared_memory[];
-  CudaBlock block(shared_memory);
+  CudaBlock block(shared_memory, HasMaxThreads<Kernel> ? Kernel::max_threads : blockDim.x);
   kernel(block);
 }
 
@@ -117,7 +123,7 @@ class CudaBackend {
   template <class T>
   T read(const T* source) {
     post(const_cast<T*>(source), words_of<T>(), false);
-    return *static_cast<const T*>(receive());
+    return receive<T>();
   }
 
   template <class T, class Meanwhile = void (*)()>
@@ -125,7 +131,7 @@ class CudaBackend {
       T* source, Meanwhile meanwhile = [] {}) {
     post(source, words_of<T>(), true);
     meanwhile();
-    return *static_cast<const T*>(receive());
+    return receive<T>();
   }
 
   void upload(void* target, const void* source, size_t bytes);
@@ -150,18 +156,24 @@ class CudaBackend {
   void finish();
 
  private:
-  static constexpr size_t mailbox_bytes = 4096;
+  static constexpr u32 mailbox_words = 1024;
 
   template <class T>
   static constexpr u32 words_of() {
-    static_assert(sizeof(T) <= mailbox_bytes && sizeof(T) % sizeof(u32) == 0);
+    static_assert(sizeof(T) <= mailbox_words * sizeof(u32) && sizeof(T) % sizeof(u32) == 0);
     return sizeof(T) / sizeof(u32);
   }
 
   /// A kernel writes small results to the host: a copy would queue behind a slab's download.
   void post(void* source, u32 words, bool clear);
-  const void* receive();
-  u32* arrived() const { return static_cast<u32*>(mailbox_.get()) + mailbox_bytes / sizeof(u32); }
+  u32 receive_word(u32 index);
+  template <class T>
+  T receive() {
+    std::array<u32, words_of<T>()> words;
+    for (u32 i = 0; i < words.size(); ++i) words[i] = receive_word(i);
+    return std::bit_cast<T>(words);
+  }
+  u64* mailbox() const { return static_cast<u64*>(mailbox_.get()); }
   /// @throw DeviceError if `blocks` is more than one launch can have
   static u32 grid_size(size_t blocks);
   void await_pinned_uploads();

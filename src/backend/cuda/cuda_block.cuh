@@ -16,11 +16,11 @@ class CudaBlock {
     WW_KERNEL T& operator[](u32) { return value; }
   };
 
-  WW_KERNEL explicit CudaBlock(u8* memory)
-      : per_warp_(reinterpret_cast<u32*>(memory)), shared_(memory + own_bytes) {}
+  WW_KERNEL CudaBlock(u8* memory, u32 threads)
+      : threads_(threads), per_warp_(reinterpret_cast<u32*>(memory)), shared_(memory + own_bytes) {}
 
   WW_KERNEL size_t index() const { return blockIdx.x; }
-  WW_KERNEL u32 threads() const { return blockDim.x; }
+  WW_KERNEL u32 threads() const { return threads_; }
 
   template <class T>
   WW_KERNEL T* shared(u32 count) {
@@ -36,15 +36,23 @@ class CudaBlock {
 
   template <class Body>
   WW_KERNEL void for_each(u32 count, Body body) {
-    for (u32 i = threadIdx.x; i < count; i += blockDim.x) body(i);
+    for (u32 i = threadIdx.x; i < count; i += threads_) body(i);
     __syncthreads();
   }
 
   template <u32 Width, class Body>
   WW_KERNEL void for_strips(u32 count, Body body) {
     WW_NO_UNROLL
-    for (u32 first = threadIdx.x; first < count; first += Width * blockDim.x)
-      body(Strip<Width>{first, blockDim.x, count});
+    for (u32 first = threadIdx.x; first < count; first += Width * threads_) {
+      // A wide strip's body is short, so a second form of it without bounds is worth its code.
+      if constexpr (Width >= 8) {
+        if (first + (Width - 1) * threads_ < count) {
+          body(Strip<Width, true>{first, threads_, count});
+          continue;
+        }
+      }
+      body(Strip<Width>{first, threads_, count});
+    }
     __syncthreads();
   }
 
@@ -68,25 +76,25 @@ class CudaBlock {
   template <class Test>
   WW_KERNEL bool any(u32 count, Test test) {
     bool found = false;
-    for (u32 i = threadIdx.x; i < count; i += blockDim.x) found |= test(i);
+    for (u32 i = threadIdx.x; i < count; i += threads_) found |= test(i);
     return __syncthreads_or(found) != 0;
   }
 
   template <class Value>
   WW_KERNEL u32 least(u32 count, Value value) {
     u32 best = ~0U;
-    for (u32 i = threadIdx.x; i < count; i += blockDim.x) best = min_of<u32>(best, value(i));
+    for (u32 i = threadIdx.x; i < count; i += threads_) best = min_of<u32>(best, value(i));
     best = warp_least(best);
     if (lane() == 0) per_warp_[warp()] = best;
     __syncthreads();
-    best = warp_least(lane() < blockDim.x / 32 ? per_warp_[lane()] : ~0U);
+    best = warp_least(lane() < threads_ / 32 ? per_warp_[lane()] : ~0U);
     __syncthreads();
     return best;
   }
 
   template <class Test>
   WW_KERNEL void ballot(u32 count, u32* bits, Test test) {
-    for (u32 i = threadIdx.x; i - lane() < count; i += blockDim.x) {
+    for (u32 i = threadIdx.x; i - lane() < count; i += threads_) {
       const u32 word = __ballot_sync(all_lanes, i < count && test(i));
       if (lane() == 0) bits[i / 32] = word;
     }
@@ -94,7 +102,7 @@ class CudaBlock {
   }
 
   WW_KERNEL u32 exclusive_scan(u32* values, u32 count) {
-    const u32 each = (count + blockDim.x - 1) / blockDim.x;
+    const u32 each = (count + threads_ - 1) / threads_;
     const u32 first = min_of(threadIdx.x * each, count);
     const u32 last = min_of(first + each, count);
     u32 own = 0;
@@ -103,7 +111,7 @@ class CudaBlock {
     const u32 through_lane = warp_inclusive_sum(own);
     if (lane() == 31) per_warp_[warp()] = through_lane;
     __syncthreads();
-    const u32 of_warp = lane() < blockDim.x / 32 ? per_warp_[lane()] : 0;
+    const u32 of_warp = lane() < threads_ / 32 ? per_warp_[lane()] : 0;
     const u32 through_warp = warp_inclusive_sum(of_warp);
     u32 sum = __shfl_sync(all_lanes, through_warp - of_warp, warp()) + through_lane - own;
     WW_NO_UNROLL
@@ -138,8 +146,7 @@ class CudaBlock {
     const u32 first = min_of(count, warp() * part);
     const u32 end = min_of(count, first + part);
     counters += warp() << bits;
-    bits <= 3 ? multisplit_part<3>(first, end, symbols, counters, emit)
-              : multisplit_part<8>(first, end, symbols, counters, emit);
+    multisplit_part<8>(first, end, bits, symbols, counters, emit);
     __syncthreads();
   }
 
@@ -164,23 +171,33 @@ class CudaBlock {
   static WW_KERNEL u32 warp() { return threadIdx.x / 32; }
 
   template <u32 Bits, class Emit>
-  static WW_KERNEL void multisplit_part(u32 first, u32 end, const u8* symbols, u32* counters,
-                                        Emit emit) {
+  static WW_KERNEL void multisplit_part(u32 first, u32 end, u32 bits, const u8* symbols,
+                                        u32* counters, Emit emit) {
+    if constexpr (Bits > 2) {
+      if (bits < Bits) return multisplit_part<Bits - 1>(first, end, bits, symbols, counters, emit);
+    }
     const u32 earlier = (1U << lane()) - 1;
-    for (u32 i = first + lane(); i - lane() < end; i += 32) {
-      const u32 symbol = symbols[min_of(i, end - 1)];
-      u32 peers = __ballot_sync(all_lanes, i < end);
+    const auto take_tickets = [&](u32 i, u32 symbol, u32 present) {
+      u32 peers = present;
       WW_UNROLL
-      for (u32 bit = 1; bit < 1U << Bits; bit *= 2) {
-        const bool is_set = (symbol & bit) != 0;
-        peers &= __ballot_sync(all_lanes, is_set) ^ (is_set ? 0 : all_lanes);
-      }
+      for (u32 bit = 0; bit < Bits; ++bit) peers &= lanes_that_agree(symbol << (31 - bit));
       const u32 ticket = counters[symbol] + __popc(peers & earlier);
       __syncwarp();
       if (peers >> lane() == 1) counters[symbol] = ticket + 1;
       __syncwarp();
-      if (i < end) emit(i, ticket);
-    }
+      if (present == all_lanes || i < end) emit(i, ticket);
+    };
+    const u32 whole_end = end - (end - first) % 32;
+    for (u32 done = first; done < whole_end; done += 32)
+      take_tickets(done + lane(), symbols[done + lane()], all_lanes);
+    const u32 i = whole_end + lane();
+    if (whole_end != end) take_tickets(i, symbols[min_of(i, end - 1)], (1U << end % 32) - 1);
+  }
+
+  /// The lanes whose value has the same top bit as this lane's.
+  static WW_KERNEL u32 lanes_that_agree(u32 value) {
+    const auto spread = static_cast<u32>(static_cast<int>(value) >> 31);
+    return ~(__ballot_sync(all_lanes, static_cast<int>(value) < 0) ^ spread);
   }
 
   static WW_KERNEL u32 warp_least(u32 value) {
@@ -203,6 +220,7 @@ class CudaBlock {
     return value;
   }
 
+  u32 threads_;
   u32* per_warp_;
   u8* shared_;
 };
