@@ -73,7 +73,8 @@ TEST_P(Inverse, RestoresShortAndPeriodicTextsByPairs) {
   }
 }
 
-// The storage selects an LF table on the host or counts, counts, a wavelet matrix, and an LF table.
+// The storage selects an LF table on the host or counts; counts or nibbles; a packed table or
+// nibbles; and an LF table.
 TEST_P(Inverse, RestoresTextsInEveryBudget) {
   constexpr size_t length = 200000;
   Random random(5);
@@ -93,12 +94,49 @@ TEST_P(Inverse, RestoresTextsInEveryBudget) {
   }
 }
 
+TEST_P(Inverse, RestoresTextsInAnyStorageFromTheLeast) {
+  Random random(7);
+  for (int i = 0; i < 60 && in_time(); ++i) {
+    const Text text = any_text(random, 1 + random() % (i % 6 == 0 ? 600000 : 60000));
+    const size_t least = least_bytes_to_invert(text.size()) + text.size() / 1024 + 8192;
+    const size_t storage = least + random() % (1 + text.size() * (i % 3));
+    start(0, {}, storage);
+    ASSERT_EQ(invert(transform_by_divsufsort(text)), text) << i << " in " << storage;
+  }
+}
+
+// The rare symbol precedes the least or the greatest one, so it lies at that end of the transform.
+TEST_P(Inverse, ChangesItsTableWhereverASeventeenthSymbolLies) {
+  constexpr size_t length = 400000;
+  start(0, {}, length / 4 * 9);
+  Random random(8);
+  for (const u8 next : {u8{'a'}, u8{'p'}}) {
+    Text text(length);
+    for (u8& symbol : text) symbol = static_cast<u8>('a' + random() % 16);
+    text[1000] = 0;
+    std::fill_n(&text[1001], 10, next);
+    ASSERT_EQ(invert(transform_by_divsufsort(text)), text) << next;
+  }
+}
+
+TEST_P(Inverse, RestoresSkewedBytesFromAPackedTable) {
+  constexpr size_t length = 400000;
+  start(0, {}, length / 4 * 9);
+  Random random(9);
+  for (const unsigned common : {1, 4, 5, 6}) {
+    if (!in_time()) break;
+    Text text(length - random() % 9000);
+    for (u8& symbol : text) symbol = random() % 50 == 0 ? random() : 255 - random() % common * 51;
+    ASSERT_EQ(invert(transform_by_divsufsort(text)), text) << common;
+  }
+}
+
 TEST_P(Inverse, SendsALongTextInParts) {
   constexpr size_t length = 2200000;
   Random random(6);
   const Text text = random_text(random, length, 13);
   const Transform transform = transform_by_divsufsort(text);
-  for (const size_t bytes_per_symbol : {2, 8}) {
+  for (const size_t bytes_per_symbol : {1, 2, 8}) {
     start(0, {}, length * bytes_per_symbol + (size_t{256} << 10));
     ASSERT_EQ(invert(transform), text) << bytes_per_symbol;
   }

@@ -2,89 +2,18 @@
 // place. Cost: O(n) LF steps.
 //
 // With about 7 bytes a symbol, a step is one scattered read of an LF table, and on a GPU it takes
-// two symbols. With less, a step reads a wavelet matrix or counts symbols in the transform itself,
+// two symbols. With less, a step reads a smaller table or counts symbols in the transform itself,
 // and the cycle is walked twice, unless the symbols fit in four bits.
 #pragma once
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
-#include "backend/monitor.hpp"
-#include "bwt/inverse_request.hpp"
-#include "bwt/lf_counted.hpp"
+#include "bwt/inverse_in_budget.hpp"
 #include "bwt/lf_pairs.hpp"
-#include "bwt/lf_wavelet.hpp"
-#include "bwt/walk_in_nibbles.hpp"
-#include "bwt/walk_twice.hpp"
-#include "segsort/tuning.hpp"
 
 namespace warpwheel::detail {
-
-template <class Backend>
-Closure find_closure(Backend& backend, const InverseRequest& request, Arena arena) {
-  if (!request.exits.empty()) return {request.primary, request.primary, 0, request.exits};
-  if (!request.cyclic) return Closure::plain(0, request.primary);
-  const size_t n = request.transform.size();
-  const Span<u64> copies = arena.take<u64>(1);
-  fill(backend, copies, u64{n});
-  // Pieces overlap by a symbol. The first nearly always shows that there is one copy.
-  const size_t piece = min_of(size_t{1} << 22, arena.bytes_left() / 2);
-  u64 found = n;
-  for (size_t first = 0; first + 1 < n && found != 1; first += piece - 1) {
-    Arena scratch = arena;
-    const auto symbols = request.transform.subspan(first, min_of(piece, n - first));
-    backend.launch(CountCopies{TiledText(to_device(backend, symbols, 0, scratch)), copies, first});
-    found = backend.read(copies.data());
-  }
-  return Closure::cyclic(0, request.primary, found);
-}
-
-/// The scratch for building the LF table: a segment's tile offsets, their scan, and small arrays.
-inline size_t bytes_to_build_table(u64 length, u32 segment_bits) {
-  return min_of(length, u64{1} << segment_bits) / 7 + (size_t{16} << 10);
-}
-
-/// Counts the transform's symbols, each segment while the next is uploaded, and calls use(the
-/// segment's first index, its tiles, their offsets, the free memory). `copy` has room for the whole
-/// transform, for two segments, or for nothing if the back end can read the caller's.
-template <class Backend, class Use>
-void count_segments(Backend& backend, Span<const u8> source, Span<u8> copy,
-                    const SegmentPlaces& segments, const Arena& arena, Use use) {
-  const size_t n = source.size();
-  const size_t segment = size_t{1} << segments.bits;
-  const auto upload = [&](size_t first) {
-    if (copy.empty() || first >= n) return backend.await_uploads();
-    backend.upload_next(&copy[first % copy.size()], &source[first], min_of(segment, n - first));
-  };
-  upload(0);
-  for (size_t first = 0; first < n; first += segment) {
-    if (copy.size() < n) backend.finish();
-    upload(first + segment);
-    Arena scratch = arena;
-    const size_t size = min_of(segment, n - first);
-    const TiledText tiled(copy.empty() ? source.subspan(first, size)
-                                       : Span<const u8>(copy.subspan(first % copy.size(), size)));
-    const auto totals = segments.counts.subspan(first / segment * byte_values, byte_values);
-    const Span<const u32> offsets = find_tile_offsets(backend, tiled, totals, scratch);
-    use(first, tiled, offsets, scratch);
-  }
-  backend.launch(SumSegments{segments});
-}
-
-/// Walks the cycle and writes the text, which overwrites the LF table on its way to the host.
-template <class Backend, class Steps>
-bool walk_and_join(Backend& backend, const InverseRequest& request, const Steps& steps,
-                   u32 walk_bits, Monitor& monitor, const Arena& arena) {
-  const size_t n = request.transform.size();
-  monitor.stage("walk");
-  monitor.progress(0.2);
-  const auto walked = walk_text(backend, steps, n, steps.closure.low, walk_bits, arena);
-  if (!walked) return false;
-  monitor.stage("join");
-  monitor.progress(0.9);
-  walked->send(backend, {request.text, n}, {reinterpret_cast<u8*>(steps.lf_table.data()), n});
-  return true;
-}
 
 template <class Backend>
 bool invert_by_table(Backend& backend, const InverseRequest& request, const SegmentPlaces& segments,
@@ -103,9 +32,11 @@ bool invert_by_table(Backend& backend, const InverseRequest& request, const Segm
                  [&](size_t first, const TiledText& tiled, Span<const u32> offsets, const Arena&) {
                    place_symbols(backend, tiled, offsets, tiled.tiles,
                                  StoreLfEntry{lf_table.subspan(first, tiled.text.size())});
+                   return true;
                  });
   const TableSteps steps{lf_table, segments, find_closure(backend, request, scratch)};
-  return walk_and_join(backend, request, steps, walk_bits, monitor, for_walks);
+  return walk_and_join(backend, request, steps, walk_bits,
+                       {reinterpret_cast<u8*>(lf_table.data()), n}, monitor, for_walks);
 }
 
 /// FindPairPlaces counts through a section, so a short transform has short ones.
@@ -136,63 +67,15 @@ bool invert_by_pairs(Backend& backend, const InverseRequest& request, const Segm
   count_segments(backend, request.transform, copy, segments, scratch,
                  [&](size_t first, const TiledText& tiled, Span<const u32> offsets, const Arena&) {
                    rank_in_sections(backend, lf, first, tiled, offsets);
+                   return true;
                  });
   backend.for_each(lf.places.size(), [=] WW_HD(size_t i) {
     lf.places[i] += static_cast<u32>(segments.at(i / byte_values << bits, i % byte_values));
   });
   const Closure closure = find_closure(backend, request, scratch);
   const PairSteps steps = build_pair_steps(backend, lf, lf_table, closure, walk_bits, for_steps);
-  return walk_and_join(backend, request, steps, walk_bits, monitor, arena);
-}
-
-/// Segments this short leave the memory that a wavelet matrix is built in small beside the matrix.
-inline u32 wavelet_segment_bits(u64 length, const Tuning& tuning) {
-  return std::clamp<u32>(std::bit_width(length / 32), 13, tuning.segment_bits);
-}
-
-inline size_t bytes_to_invert_by_wavelet(u64 length, u32 segment_bits) {
-  const size_t to_build = (size_t{3} << segment_bits) + bytes_to_build_table(length, segment_bits);
-  return SegmentPlaces::bytes_needed(length, segment_bits) +
-         WaveletSteps::bytes_needed(length, segment_bits) + max_of<size_t>(to_build, length / 16) +
-         4096;
-}
-
-template <class Backend>
-bool invert_by_wavelet(Backend& backend, const InverseRequest& request,
-                       const SegmentPlaces& segments, Monitor& monitor, Arena arena) {
-  const size_t n = request.transform.size();
-  WaveletSteps steps = take_wavelet(n, segments.bits, arena);
-  const Arena with_one_level = arena;
-  steps.levels[1] = take_nibble_level(n, segments.bits, arena);
-  steps.closure = find_closure(backend, request, arena);
-  Arena scratch = arena;
-  const Span<u8> copy = scratch.take<u8>(
-      can_load(backend, request.transform.data()) ? 0 : size_t{2} << segments.bits);
-  count_segments(backend, request.transform, copy, segments, scratch,
-                 [&](size_t first, const TiledText& tiled, Span<const u32>, const Arena& free) {
-                   const size_t segment = first >> segments.bits;
-                   build_wavelet_segment(
-                       backend, steps, segment, tiled.text,
-                       segments.counts.subspan(segment * byte_values, byte_values), free);
-                 });
-  join_wavelet_segments(backend, steps, segments);
-  if (const auto plan = plan_nibbles(segments.read_totals(backend), n, with_one_level))
-    return walk_in_nibbles(backend, steps, *plan, n, request.text, monitor, with_one_level);
-  return walk_twice(backend, steps, n, request.text, monitor, arena);
-}
-
-template <class Backend>
-bool invert_by_counts(Backend& backend, const InverseRequest& request,
-                      const SegmentPlaces& segments, Monitor& monitor, Arena arena) {
-  const size_t n = request.transform.size();
-  const Closure closure = find_closure(backend, request, arena);
-  Span<const u8> transform = request.transform;
-  if (request.overwrites_transform || !can_load(backend, transform.data())) {
-    transform = upload_copy(backend, transform, least_bytes_to_invert(n), arena);
-  }
-  const CountedSteps steps =
-      count_transform(backend, closure, transform, segments, arena.bytes_left() / 3 * 2, arena);
-  return walk_twice(backend, steps, n, request.text, monitor, arena);
+  return walk_and_join(backend, request, steps, walk_bits,
+                       {reinterpret_cast<u8*>(lf_table.data()), n}, monitor, arena);
 }
 
 /// Inverts by the fastest method that fits.
@@ -201,7 +84,12 @@ bool invert_within(Backend& backend, const InverseRequest& request, const Tuning
                    Monitor& monitor, Arena arena) {
   const size_t n = request.transform.size();
   const auto segments = [&](u32 bits) { return SegmentPlaces(backend, n, bits, arena); };
-  const u32 walk_bits = tuning.walk_bits != 0 ? tuning.walk_bits : default_walk_bits(n);
+  u32 walk_bits = tuning.walk_bits != 0 ? tuning.walk_bits : default_walk_bits(n);
+  // While a GPU has a thread for each walk, the longest walk sets the time. The shortest walks
+  // take up to 20 bytes a symbol.
+  while (Backend::is_gpu && tuning.walk_bits == 0 && walk_bits > 3 &&
+         n >> walk_bits < backend.resident_threads() && 20 * n <= arena.bytes_left())
+    --walk_bits;
   // A GPU builds the table behind the upload, so even a short transform has several segments.
   const u32 bits =
       !Backend::is_gpu
@@ -222,11 +110,14 @@ bool invert_within(Backend& backend, const InverseRequest& request, const Tuning
     const SegmentPlaces places = segments(bits);
     return invert_by_table(backend, request, places, walk_bits, monitor, arena);
   }
-  const u32 wavelet_bits = wavelet_segment_bits(n, tuning);
-  if (bytes_to_invert_by_wavelet(n, wavelet_bits) <= arena.bytes_left()) {
-    const SegmentPlaces places = segments(wavelet_bits);
-    return invert_by_wavelet(backend, request, places, monitor, arena);
+  if (const u32 fitting =
+          fit_small_table(n, tuning, arena, std::bind_front(bytes_for_nibbles, n))) {
+    if (const auto valid = invert_by_nibbles(backend, request, fitting, monitor, arena))
+      return *valid;
   }
+  if (const u32 fitting =
+          fit_small_table(n, tuning, arena, [n](u32) { return PackedSteps::bytes_needed(n); }))
+    return invert_by_packed_table(backend, request, fitting, monitor, arena);
   const SegmentPlaces places = segments(tuning.segment_bits);
   // If nothing fits, an LF table on the host costs the fewest trips over the bus.
   if (Backend::is_gpu && least_bytes_to_invert(n) + n + 1024 > arena.bytes_left())

@@ -17,6 +17,6 @@ struct InverseRequest {
 };
 
 /// The least memory that the inverse needs, not counting the transform itself.
-inline size_t least_bytes_to_invert(u64 length) { return length / 3 * 2 + (size_t{32} << 10); }
+inline size_t least_bytes_to_invert(u64 length) { return length / 3 * 2 + (size_t{64} << 10); }
 
 }  // namespace warpwheel::detail

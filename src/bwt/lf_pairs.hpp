@@ -51,6 +51,7 @@ void rank_in_sections(Backend& backend, const SectionRanks& lf, size_t first,
 struct PairSteps {
   static constexpr u32 symbols_per_step = 2;
   static constexpr u32 symbol_bits = 8;
+  static constexpr bool is_short = true;
   static constexpr u32 pairs = byte_values * byte_values;
   static constexpr u32 most_cells = 1U << 14;
   /// An entry needs room for the numbers of the starts, above the places.
@@ -64,8 +65,8 @@ struct PairSteps {
   Closure closure;
 
   static size_t bytes_beside_table(u64 length, u32 walk_bits) {
-    return pairs * sizeof(u32) + (most_cells + 2) * sizeof(u16) + (length >> walk_bits) +
-           6 * Arena::alignment;
+    return pairs * sizeof(u32) + (most_cells + 2) * sizeof(u16) +
+           walk_starts(walk_bits).count_below(length) + 6 * Arena::alignment;
   }
 
   /// The pair that leads to `place`, given that it lies from `low` to `high`.
@@ -160,7 +161,7 @@ template <class Backend>
 PairSteps build_pair_steps(Backend& backend, const SectionRanks& lf, Span<u32> lf_table,
                            const Closure& closure, u32 walk_bits, Arena arena) {
   const auto n = static_cast<u32>(lf_table.size());
-  const SparseIndexes starts{walk_bits, closure.low};
+  const SparseIndexes starts = walk_starts(walk_bits, closure.low);
   const u32 cell_bits = ceil_log2(ceil_div(n, PairSteps::most_cells));
   const PairSteps steps{lf_table,
                         arena.take<u32>(PairSteps::pairs),

@@ -16,6 +16,17 @@ struct Step {
   u32 count = 1;
 };
 
+/// The bytes that 16 codes stand for.
+struct NibbleBytes {
+  u64 low;
+  u64 high;
+
+  void set(u32 code, u64 byte) { (code < 8 ? low : high) |= byte << code % 8 * 8; }
+  WW_INLINE u8 operator[](u32 code) const {
+    return static_cast<u8>((code < 8 ? low : high) >> code % 8 * 8);
+  }
+};
+
 /// Turns a symbol's place in the sorted transform into the next index. The text ends at `low`.
 ///
 /// A plain transform lacks the primary row, so the places above it move down one. The copies of a
@@ -112,6 +123,12 @@ struct SegmentPlaces {
     return backend.read(reinterpret_cast<const Array<u64, byte_values>*>(totals.data()));
   }
 
+  template <class Backend>
+  Array<u32, byte_values> read_counts(Backend& backend, size_t segment) const {
+    return backend.read(
+        reinterpret_cast<const Array<u32, byte_values>*>(&counts[segment * byte_values]));
+  }
+
   WW_INLINE u64 at(u64 index, u32 symbol) const {
     return places[(index >> bits) * byte_values + symbol];
   }
@@ -148,14 +165,15 @@ struct SumSegments {
 struct TableSteps {
   static constexpr u32 symbols_per_step = 1;
   static constexpr u32 symbol_bits = 8;
+  static constexpr bool is_short = true;
   static constexpr u32 rank_bits = 24;
   Span<u32> lf_table;
   SegmentPlaces segments;
   Closure closure;
 
   static WW_INLINE u64 begin(u64 index) { return index; }
-  WW_INLINE Step finish(u64 index) const {
-    const u32 entry = lf_table[index];
+  WW_INLINE Step finish(u64 index) const { return step_of(index, lf_table[index]); }
+  WW_INLINE Step step_of(u64 index, u32 entry) const {
     const u32 symbol = entry >> rank_bits;
     return {closure.index_at(segments.at(index, symbol) + entry % (1U << rank_bits)), symbol};
   }

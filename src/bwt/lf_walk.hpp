@@ -5,33 +5,56 @@
 
 namespace warpwheel::detail {
 
-/// One index out of each 2^bits, at a pseudo-random offset: evenly spaced indexes would fall in
-/// step with periodic texts and leave very long gaps. `origin` trades places with index 0, which is
-/// always the first.
+/// One index out of each 2^bits, in runs of 2^run_bits neighbours. Each run has a pseudo-random
+/// offset: evenly spaced runs would fall in step with periodic texts and leave very long gaps.
+/// `origin` trades places with index 0, which is always the first.
 struct SparseIndexes {
   u32 bits;
+  u32 run_bits = 0;
   u64 origin = 0;
 
-  /// The number of indexes that cover [0, end). The last may itself be `end` or more.
-  u32 count_below(u64 end) const { return static_cast<u32>(ceil_div(end, u64{1} << bits)); }
-  WW_INLINE u64 at(u32 number) const { return traded(u64{number} << bits | offset(number)); }
+  /// The number of indexes that cover [0, end). Those of the last run may be `end` or more.
+  u32 count_below(u64 end) const {
+    return static_cast<u32>(ceil_div(end, u64{1} << (bits + run_bits)) << run_bits);
+  }
+  WW_INLINE u64 at(u32 number) const {
+    const u32 run = number >> run_bits;
+    return traded((u64{run} << bits | offset(run)) << run_bits | within_run(number));
+  }
   template <class Index>
   WW_INLINE u32 number_of(Index index) const {
-    return static_cast<u32>(traded(index) >> bits);
+    return run_of(traded(index)) << run_bits | within_run(static_cast<u32>(traded(index)));
   }
   template <class Index>
   WW_INLINE bool contains(Index index) const {
-    return (static_cast<u32>(traded(index)) & ((1U << bits) - 1)) == offset(number_of(index));
+    const u32 slot = static_cast<u32>(traded(index)) >> run_bits & ((1U << bits) - 1);
+    return slot == offset(run_of(traded(index)));
   }
 
  private:
-  WW_INLINE u32 offset(u32 number) const { return scramble(number) >> (32 - bits); }
+  WW_INLINE u32 offset(u32 run) const { return scramble(run) >> (32 - bits); }
+  WW_INLINE u32 within_run(u32 value) const { return value & ((1U << run_bits) - 1); }
+  template <class Index>
+  WW_INLINE u32 run_of(Index index) const {
+    return static_cast<u32>(index >> (bits + run_bits));
+  }
   template <class Index>
   WW_INLINE Index traded(Index index) const {
     const auto own_origin = static_cast<Index>(origin);
     return index == own_origin ? 0 : index == 0 ? own_origin : index;
   }
 };
+
+/// Walks from neighbouring indexes stay neighbours for as long as they pass the same symbols. So
+/// within a text's repeats, one scattered read serves a whole run of starts. But within a run of
+/// one symbol, one walk covers the whole gap between two runs of starts, which must therefore be
+/// short.
+inline SparseIndexes walk_starts(u32 walk_bits, u64 origin = 0) {
+  return {walk_bits, walk_bits < 7 ? 3U : walk_bits == 7 ? 4U : 0U, origin};
+}
+
+/// log2 of a sublist's greatest length. Its symbols are stored in whole sectors of 32 bytes.
+WW_INLINE u32 slot_bits(u32 walk_bits) { return max_of(walk_bits, 5U); }
 
 /// A part of the LF cycle, and so of the text read backwards. Sublist 0 starts at the text's end.
 struct Sublist {
@@ -42,7 +65,12 @@ struct Sublist {
 struct WalkCounts {
   u32 starts_taken;
   u32 extra_sublists;
+  u64 cycle_length;  // of the cycle through sublist 0, once that is ranked
 };
+
+/// Steps that are one read of a table declare `is_short`. Only those are worth unrolling.
+template <class Steps>
+concept ShortSteps = Steps::is_short;
 
 /// Walks from each start to the next. The walk from start s writes sublist s, and takes an extra
 /// sublist whenever it fills a sublist's slot. Each thread interleaves `Walks` walks. Without
@@ -56,7 +84,7 @@ struct WalkCycle {
   SparseIndexes starts;
   u32 start_count;
   Span<Sublist> sublists;
-  Span<Quad> slots;        // 2^starts.bits symbols for each sublist, if Stores is set
+  Span<Quad> slots;        // a slot for each sublist, if Stores is set
   Span<u64> extra_starts;  // each extra sublist's first index, unless Stores is set
   WalkCounts* counts;
 
@@ -81,11 +109,13 @@ struct WalkCycle {
   }
 
   WW_INLINE bool restart(Walk& walk) const {
-    const u32 start = atomic_add(counts->starts_taken, 1);
-    if (start >= start_count) return false;
-    walk = {starts.at(start), start, 0, starts.at(start) < length};
-    if (!walk.active) sublists[start] = {0, 0};
-    return walk.active;
+    for (;;) {
+      const u32 start = atomic_add(counts->starts_taken, 1);
+      if (start >= start_count) return false;
+      walk = {starts.at(start), start, 0, starts.at(start) < length};
+      if (walk.active) return true;
+      sublists[start] = {0, 0};
+    }
   }
 
   /// What the steps of a burst have passed. Pairs of symbols are looked up afterwards, so that no
@@ -137,8 +167,7 @@ struct WalkCycle {
         if (Stores) note(passed[w], i, step.symbols);
       }
     };
-    // Only the steps of a table are short enough to unroll.
-    if constexpr (Stores && Steps::symbol_bits == 8) {
+    if constexpr (ShortSteps<Steps>) {
       WW_UNROLL
       for (u32 i = 0; i < burst; i += Steps::symbols_per_step) step_all(i);
     } else {
@@ -148,15 +177,16 @@ struct WalkCycle {
     for (u32 w = 0; w < Walks; ++w) {
       if (!before[w].active) continue;
       Walk& walk = walks[w];
-      if (Stores) {
-        const size_t bursts = ((size_t{walk.sublist} << starts.bits) + before[w].length) / burst;
+      if constexpr (Stores) {
+        const size_t bursts =
+            ((size_t{walk.sublist} << slot_bits(starts.bits)) + before[w].length) / burst;
         const auto symbols = symbols_of(passed[w]);
         WW_UNROLL
         for (u32 q = 0; q < burst_quads; ++q) slots[bursts * burst_quads + q] = symbols[q];
       }
       if (!walk.active) {
         sublists[walk.sublist] = {starts.number_of(walk.index), walk.length};
-      } else if (walk.length == 1U << starts.bits) {
+      } else if (walk.length == 1U << slot_bits(starts.bits)) {
         const u32 extra = start_count + atomic_add(counts->extra_sublists, 1);
         sublists[walk.sublist] = {extra, walk.length};
         if (!Stores) extra_starts[extra - start_count] = walk.index;

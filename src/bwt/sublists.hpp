@@ -33,10 +33,10 @@ struct SublistPlaces {
 };
 
 /// Ranks the list by a short walk from each splitter to the next, then by pointer jumping over the
-/// splitters. Returns nothing unless the sublists form one cycle of `length` symbols.
+/// splitters. The first splitter then has the length of its cycle.
 template <class Backend>
-std::optional<SublistPlaces> place_sublists(Backend& backend, Span<const Sublist> sublists,
-                                            u32 start_count, u64 length, Arena& arena) {
+SublistPlaces place_sublists(Backend& backend, Span<const Sublist> sublists, u32 start_count,
+                             Arena& arena) {
   using Splitter = SublistPlaces::Splitter;
   constexpr u32 jumps = 8;
   // With few sublists, the longest walk between two splitters sets the time.
@@ -72,8 +72,7 @@ std::optional<SublistPlaces> place_sublists(Backend& backend, Span<const Sublist
     });
     std::swap(splitters, jumped);
   }
-  if (backend.read(splitters.data()).symbols != length) return std::nullopt;
-  return SublistPlaces{offsets, splitters};
+  return {offsets, splitters};
 }
 
 /// The sublists of an LF cycle, and where they lie in the text.
@@ -86,17 +85,6 @@ struct MeasuredCycle {
 
   WW_INLINE u64 start_of(u32 sublist) const {
     return sublist < start_count ? starts.at(sublist) : extra_starts[sublist - start_count];
-  }
-};
-
-/// The bytes that 16 codes stand for.
-struct NibbleBytes {
-  u64 low;
-  u64 high;
-
-  void set(u32 code, u64 byte) { (code < 8 ? low : high) |= byte << code % 8 * 8; }
-  WW_INLINE u8 operator[](u32 code) const {
-    return static_cast<u8>((code < 8 ? low : high) >> code % 8 * 8);
   }
 };
 
@@ -138,7 +126,7 @@ struct CopySublists {
         });
     block.for_each(*count * Lanes, [&](u32 i) {
       const Copy copy = copies[i / Lanes];
-      const size_t slot = (size_t{copy.sublist} << cycle.starts.bits) / per_byte;
+      const size_t slot = (size_t{copy.sublist} << slot_bits(cycle.starts.bits)) / per_byte;
       const u8* symbols = slots.subspan(slot, ceil_div(copy.length, per_byte)).data();
       const auto beyond = static_cast<u32>(copy.end - min_of<u64>(copy.end, window.size()));
       u8* target = window.subspan(copy.end - copy.length, copy.length - beyond).data();
@@ -201,12 +189,13 @@ inline u32 default_walk_bits(u64 length) {
 }
 
 inline size_t bytes_to_measure(u64 length, u32 walk_bits) {
-  const size_t sublists = 2 * ceil_div(length, u64{1} << walk_bits);
+  const size_t sublists = size_t{2} * walk_starts(walk_bits).count_below(length);
   return sublists * sizeof(Sublist) + SublistPlaces::bytes_needed(sublists) + 3 * Arena::alignment;
 }
 
 inline size_t slot_bytes(u64 length, u32 walk_bits, u32 symbol_bits) {
-  return (2 * ceil_div(length, u64{1} << walk_bits) << walk_bits) / 8 * symbol_bits;
+  return (size_t{2} * walk_starts(walk_bits).count_below(length) << slot_bits(walk_bits)) / 8 *
+         symbol_bits;
 }
 
 inline size_t bytes_to_walk(u64 length, u32 walk_bits, u32 symbol_bits = 8) {
@@ -228,11 +217,12 @@ std::optional<MeasuredCycle> walk_cycle(Backend& backend, const Steps& steps, u6
       WalkCycle<Steps, Backend::walks_per_thread, Stores>{
           steps, length, starts, start_count, all_sublists, slots, extra_starts, counts.data()},
       true);
-  const auto sublists =
-      all_sublists.subspan(0, start_count + backend.read(counts.data()).extra_sublists);
-  const auto places = place_sublists(backend, sublists, start_count, length, arena);
-  if (!places) return std::nullopt;
-  return MeasuredCycle{sublists, *places, starts, start_count, extra_starts};
+  const SublistPlaces places = place_sublists(backend, all_sublists, start_count, arena);
+  backend.for_each(1, [=] WW_HD(size_t) { counts[0].cycle_length = places.splitters[0].symbols; });
+  const WalkCounts found = backend.read(counts.data());
+  if (found.cycle_length != length) return std::nullopt;
+  return MeasuredCycle{all_sublists.subspan(0, start_count + found.extra_sublists), places, starts,
+                       start_count, extra_starts};
 }
 
 /// Walks the cycle of a text that ends at index `origin`, and stores its symbols.
@@ -243,7 +233,8 @@ std::optional<WalkedText<Steps::symbol_bits>> walk_text(Backend& backend, const 
                                                         NibbleBytes byte_of_code = {}) {
   const Span<Quad> slots =
       arena.take<Quad>(slot_bytes(n, walk_bits, Steps::symbol_bits) / sizeof(Quad));
-  const auto cycle = walk_cycle<true>(backend, steps, n, {walk_bits, origin}, slots, arena);
+  const auto cycle =
+      walk_cycle<true>(backend, steps, n, walk_starts(walk_bits, origin), slots, arena);
   if (!cycle) return std::nullopt;
   return {{*cycle, {reinterpret_cast<const u8*>(slots.data()), slots.bytes()}, byte_of_code}};
 }

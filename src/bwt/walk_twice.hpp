@@ -1,13 +1,63 @@
-// Inverts a transform without memory for the text: one walk of the LF cycle measures the sublists,
-// and a second writes them where they belong. Cost: 2n LF steps.
+// Inverts a transform in two walks of the LF cycle. The first measures the sublists. The second
+// takes them in the order of the text, and writes them where they belong. So the text needs no
+// memory of its own, and each window of it is downloaded while the next is walked.
 #pragma once
+
+#include <bit>
 
 #include "backend/monitor.hpp"
 #include "bwt/sublists.hpp"
 
 namespace warpwheel::detail {
 
-/// Walks the listed sublists again, and writes their parts of a window of the text.
+/// Where each of 256 equal cells of the text begins, if sublists stay whole. A sublist belongs to
+/// the cell that has its first symbol.
+struct TextCells {
+  Array<u64, byte_values + 1> first_symbols;
+  Array<u32, byte_values + 1> first_sublists;
+};
+
+/// The sublists, sorted by their cells.
+struct SortedSublists {
+  Span<const u32> sublists;
+  TextCells cells;
+};
+
+struct ListSublist {
+  Span<u32> listed;
+  WW_INLINE void operator()(const SymbolTile& /*tile*/, size_t i, u32 /*cell*/, u32 place) const {
+    listed[place] = static_cast<u32>(i);
+  }
+};
+
+template <class Backend>
+SortedSublists sort_sublists(Backend& backend, const MeasuredCycle& cycle, u64 n, Arena& arena) {
+  const Span<u32> listed = arena.take<u32>(cycle.sublists.size());
+  Arena scratch = arena;
+  const Span<u8> cell_of = scratch.take<u8>(listed.size());
+  TextCells* const cells = scratch.take<TextCells>(1).data();
+  const u32 bits = std::bit_width(n / byte_values);
+  backend.for_each(listed.size(), [=] WW_HD(size_t sublist) {
+    const u32 length = cycle.sublists[sublist].length;
+    const u64 end = length == 0 ? 0 : cycle.places.end_of(sublist);
+    cell_of[sublist] = static_cast<u8>((end - length) >> bits);
+    for (u32 cell = cell_of[sublist] + 1U; cell <= end >> bits; ++cell)
+      cells->first_symbols[cell] = end;
+  });
+  const TiledText tiled(cell_of);
+  const Span<const u32> offsets = find_tile_offsets(backend, tiled, {}, scratch);
+  backend.for_each(byte_values + 1, [=] WW_HD(size_t i) {
+    const auto cell = static_cast<u32>(i);
+    if (cell == 0 || cell > n >> bits) cells->first_symbols[cell] = cell == 0 ? 0 : n;
+    cells->first_sublists[cell] =
+        cell == byte_values ? static_cast<u32>(listed.size()) : offsets[cell * tiled.tiles];
+  });
+  return {listed, backend.read_and_clear(cells, [&] {
+            place_symbols(backend, tiled, offsets, 0, ListSublist{listed});
+          })};
+}
+
+/// Walks the listed sublists again, and writes them to a window of the text.
 template <class Steps, int Walks>
 struct WriteSublists {
   static constexpr u32 per_thread = Walks * Walks;
@@ -19,8 +69,8 @@ struct WriteSublists {
 
   struct Walk {
     u64 index = 0;
-    u64 begin = 0;
-    u64 end = 0;
+    u8* begin = nullptr;
+    u8* end = nullptr;
     u64 held = 0;  // the symbols from `end` on that are not yet written
     u32 held_count = 0;
   };
@@ -34,7 +84,7 @@ struct WriteSublists {
       any = false;
       for (u32 w = 0; w < Walks; ++w) {
         Walk& walk = walks[w];
-        if (walk.end == walk.begin && next != last) walk = start(listed[next++]);
+        while (walk.end == walk.begin && next != last) walk = start(listed[next++]);
         if (walk.end == walk.begin) continue;
         begun[w] = steps.begin(walk.index);
         any = true;
@@ -46,73 +96,90 @@ struct WriteSublists {
   }
 
   WW_INLINE Walk start(u32 sublist) const {
-    const u64 end = cycle.places.end_of(sublist);
-    return {cycle.start_of(sublist), max_of(first, end - cycle.sublists[sublist].length), end};
+    const u32 length = cycle.sublists[sublist].length;
+    if (length == 0) return {};
+    u8* const begin = window.subspan(cycle.places.end_of(sublist) - length - first, length).data();
+    return {cycle.start_of(sublist), begin, begin + length};
   }
 
   /// Symbols are written in aligned words, since each scattered store costs a GPU the same.
   WW_INLINE void advance(Walk& walk, Step step) const {
     walk.index = step.next;
     if (Walks > 1) steps.prefetch(walk.index);
-    if (--walk.end - first >= window.size()) return;
     walk.held = walk.held << 8 | step.symbols;
-    u8* const target = window.subspan(walk.end - first, ++walk.held_count).data();
-    if (reinterpret_cast<std::uintptr_t>(target) % 8 != 0 && walk.end != walk.begin) return;
+    ++walk.held_count;
+    if (reinterpret_cast<std::uintptr_t>(--walk.end) % 8 != 0 && walk.end != walk.begin) return;
     if (walk.held_count == 8) {
-      *reinterpret_cast<u64*>(target) = walk.held;
+      *reinterpret_cast<u64*>(walk.end) = walk.held;
     } else {
-      for (u32 i = 0; i < walk.held_count; ++i) target[i] = static_cast<u8>(walk.held >> 8 * i);
+      for (u32 i = 0; i < walk.held_count; ++i) walk.end[i] = static_cast<u8>(walk.held >> 8 * i);
     }
     walk.held_count = 0;
   }
 };
 
+/// Makes the second walk, and writes the caller's text. Besides the sorted sublists, `arena` must
+/// hold two windows of a cell and a sublist each.
+template <class Backend, class Steps>
+void walk_in_order(Backend& backend, const Steps& steps, const MeasuredCycle& cycle, Span<u8> text,
+                   Monitor& monitor, Arena arena) {
+  using Write = WriteSublists<Steps, Backend::walks_per_thread>;
+  const size_t n = text.size();
+  const auto [listed, cells] = sort_sublists(backend, cycle, n, arena);
+  const bool direct = backend.can_address(text.data());
+  // A window takes as long as its longest walk, unless it has this many symbols.
+  const size_t busy = backend.resident_threads() / 4 << slot_bits(cycle.starts.bits);
+  // Windows fill one buffer while the other is downloaded. Small ones do better as one buffer.
+  const u32 buffers = direct || arena.bytes_left() / 2 < busy ? 1 : 2;
+  const size_t room = direct ? n : min_of(n, arena.bytes_left() / buffers);
+  const Span<u8> memory = direct ? text : arena.take<u8>(buffers * room);
+  const size_t wanted = min_of(room, max_of(n / (direct ? 8 : 64), busy));
+  size_t used = 0;
+  for (u32 cell = 0, end = 0, buffer = 0; cells.first_symbols[cell] < n; cell = end) {
+    const u64 first = cells.first_symbols[cell];
+    monitor.progress(0.5 + 0.5 * static_cast<double>(first) / static_cast<double>(n));
+    ++end;
+    while (end < byte_values && cells.first_symbols[end + 1] - first <= wanted) ++end;
+    const size_t size = cells.first_symbols[end] - first;
+    if (size > room) throw OutOfMemory("too little working memory for a window of the text");
+    if (used + size > room) {
+      if (buffers == 1) backend.finish_downloads();
+      buffer = (buffer + 1) % buffers;
+      used = 0;
+    }
+    const Span<u8> window = memory.subspan(buffer * room + used, size);
+    const auto own = listed.subspan(cells.first_sublists[cell],
+                                    cells.first_sublists[end] - cells.first_sublists[cell]);
+    backend.for_each(ceil_div<size_t>(own.size(), Write::per_thread),
+                     Write{steps, cycle, own, first, window}, Write::per_thread > 1);
+    if (used == 0) backend.finish_downloads();
+    if (!direct) backend.download(text.data() + first, window.data(), size);
+    used += size;
+  }
+}
+
 inline size_t bytes_to_walk_twice(u64 length, u32 walk_bits) {
-  const size_t starts = ceil_div(length, u64{1} << walk_bits);
+  const size_t starts = walk_starts(walk_bits).count_below(length);
   return bytes_to_measure(length, walk_bits) + starts * (sizeof(u64) + 2 * sizeof(u32)) +
          3 * Arena::alignment;
 }
 
-/// Writes the text of `n` symbols. Returns false and writes nothing unless the steps form one
+/// Writes the text. Returns false and writes nothing unless the steps form one
 /// cycle.
 template <class Backend, class Steps>
-bool walk_twice(Backend& backend, const Steps& steps, size_t n, u8* text, Monitor& monitor,
+bool walk_twice(Backend& backend, const Steps& steps, Span<u8> text, Monitor& monitor,
                 Arena arena) {
+  const size_t n = text.size();
   monitor.stage("walk");
   monitor.progress(0.1);
   u32 walk_bits = default_walk_bits(n);
-  while (walk_bits < 20 && bytes_to_walk_twice(n, walk_bits) > arena.bytes_left() / 2) ++walk_bits;
-  const auto measured = walk_cycle(backend, steps, n, {walk_bits, steps.closure.low}, {}, arena);
-  if (!measured) return false;
-
+  while (walk_bits < 20 && bytes_to_walk_twice(n, walk_bits) > arena.bytes_left() / 3 * 2)
+    ++walk_bits;
+  const auto cycle =
+      walk_cycle(backend, steps, n, walk_starts(walk_bits, steps.closure.low), {}, arena);
+  if (!cycle) return false;
   monitor.stage("join");
-  const MeasuredCycle cycle = *measured;
-  const Span<u32> listed = arena.take<u32>(cycle.sublists.size());
-  const Span<u32> count = arena.take<u32>(1);
-  fill(backend, count, 0U);
-  // One window is downloaded while the next is written.
-  const bool direct = backend.can_address(text);
-  const size_t size = direct ? n : min_of(arena.bytes_left() / 2, n / 4 + 1);
-  const Span<u8> buffer = arena.take<u8>(direct ? 0 : 2 * size);
-  for (size_t first = 0; first < n; first += size) {
-    monitor.progress(0.5 + 0.5 * static_cast<double>(first) / static_cast<double>(n));
-    const Span<u8> window = direct
-                                ? Span<u8>(text, n)
-                                : buffer.subspan(first / size % 2 * size, min_of(size, n - first));
-    backend.for_each(cycle.sublists.size(), [=] WW_HD(size_t sublist) {
-      const u32 length = cycle.sublists[sublist].length;
-      const u64 end = length == 0 ? 0 : cycle.places.end_of(sublist);
-      if (end > first && end - length < first + window.size())
-        listed[atomic_add(count[0], 1)] = static_cast<u32>(sublist);
-    });
-    using Write = WriteSublists<Steps, Backend::walks_per_thread>;
-    const u32 found = backend.read_and_clear(count.data());
-    backend.for_each(ceil_div(found, Write::per_thread),
-                     Write{steps, cycle, listed.subspan(0, found), first, window},
-                     Write::per_thread > 1);
-    backend.finish_downloads();
-    if (!direct) backend.download(text + first, window.data(), window.size());
-  }
+  walk_in_order(backend, steps, *cycle, text, monitor, arena);
   return true;
 }
 

@@ -106,7 +106,7 @@ MemoryRequirement requirement_of(const Workload& workload) {
   const u64 n = workload.max_length;
   require_supported_length(n);
   const bool cyclic = workload.form == Form::cyclic;
-  const size_t to_invert = least_bytes_to_invert(n) + n / 1024 + (size_t{64} << 10);
+  const size_t to_invert = least_bytes_to_invert(n) + n / 1024 + (size_t{32} << 10);
   const size_t to_sort = least_bytes_without_spill(n, cyclic, workload.lcp);
   const size_t on_cpu = workload.inverse_only ? to_invert : to_sort;
   const size_t least_on_cpu =
