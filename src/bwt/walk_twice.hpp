@@ -13,8 +13,10 @@ namespace warpwheel::detail {
 /// Where each of 256 equal cells of the text begins, if sublists stay whole. A sublist belongs to
 /// the cell that has its first symbol.
 struct TextCells {
-  Array<u64, byte_values + 1> first_symbols;
-  Array<u32, byte_values + 1> first_sublists;
+  /// Two empty cells follow, so that the struct has no padding, which nothing would initialise.
+  static constexpr u32 count = byte_values + 2;
+  Array<u64, count> first_symbols;
+  Array<u32, count> first_sublists;
 };
 
 /// The sublists, sorted by their cells.
@@ -46,11 +48,11 @@ SortedSublists sort_sublists(Backend& backend, const MeasuredCycle& cycle, u64 n
   });
   const TiledText tiled(cell_of);
   const Span<const u32> offsets = find_tile_offsets(backend, tiled, {}, scratch);
-  backend.for_each(byte_values + 1, [=] WW_HD(size_t i) {
+  backend.for_each(TextCells::count, [=] WW_HD(size_t i) {
     const auto cell = static_cast<u32>(i);
     if (cell == 0 || cell > n >> bits) cells->first_symbols[cell] = cell == 0 ? 0 : n;
     cells->first_sublists[cell] =
-        cell == byte_values ? static_cast<u32>(listed.size()) : offsets[cell * tiled.tiles];
+        cell >= byte_values ? static_cast<u32>(listed.size()) : offsets[cell * tiled.tiles];
   });
   return {listed, backend.read_and_clear(cells, [&] {
             place_symbols(backend, tiled, offsets, 0, ListSublist{listed});
