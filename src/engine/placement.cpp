@@ -51,10 +51,9 @@ void require_budget(std::optional<u64> budget, size_t least, std::string_view de
       as_size(*budget), device, as_size(least)));
 }
 
-/// Limits the threads so that their own memory takes at most an eighth of `bytes`. One thread is
-/// always allowed.
+/// Limits the threads so that their own memory takes at most `bytes`. One thread is always allowed.
 unsigned threads_within(size_t bytes, unsigned threads) {
-  return static_cast<unsigned>(std::clamp<size_t>(bytes / 8 / cpu_bytes_per_thread, 1, threads));
+  return static_cast<unsigned>(std::clamp<size_t>(bytes / cpu_bytes_per_thread, 1, threads));
 }
 
 }  // namespace
@@ -125,7 +124,9 @@ MemoryRequirement requirement_of(const Workload& workload) {
           {least_on_gpu, wanted},
           workload.inverse_only ? n + to_invert : to_sort,
           workload.inverse_only ? 8U : 1U,
-          workload.inverse_only ? 0 : bytes_to_induce(n, 256, most_inducing_threads, {})};
+          workload.inverse_only ? 0 : bytes_to_induce(n, 256, most_inducing_threads, {}),
+          // A faster table is worth more to the inverse than further threads are.
+          workload.inverse_only ? 32U : 8U};
 }
 
 std::optional<u64> memory_budget(const Options& options) {
@@ -177,7 +178,7 @@ void Placement::start_cpu() {
     // The other half is left for the pages of the input and the output.
     bytes = std::clamp<size_t>(free / 2, requirement_.cpu.least, bytes);
   }
-  threads_ = threads_within(bytes, threads_);
+  threads_ = threads_within(bytes / (bytes < wanted ? requirement_.thread_share : 8), threads_);
   engine_ =
       make_cpu_engine({bytes - threads_ * cpu_bytes_per_thread, threads_, cpu_tuning(), strategy});
   storage_bytes_ = bytes;
