@@ -31,6 +31,7 @@ struct alignas(32) CommonRuns {
   static constexpr u32 count = 5;
   Array<u32, count> entries;  // as in TableSteps, for the first index of each run
   Array<u16, count> ends;
+  u16 padding;  // is loaded with the rest, so it must be initialised
 };
 
 /// What every step in a section may read. It is one line of a CPU's cache.
@@ -147,6 +148,7 @@ struct BuildSectionTables {
         heads[section].common.entries[k] = first_entry(symbol);
         heads[section].common.ends[k] = static_cast<u16>(end + counts[symbol]);
         run_starts[section * byte_values + symbol] = static_cast<u16>(end);
+        heads[section].common.padding = 0;
         unlisted[symbol] = ~0U;
         starts[symbol] = 0;
       });
