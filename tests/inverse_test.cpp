@@ -73,8 +73,8 @@ TEST_P(Inverse, RestoresShortAndPeriodicTextsByPairs) {
   }
 }
 
-// The storage selects an LF table on the host or counts; counts or nibbles; a packed table or
-// nibbles; and an LF table.
+// Between them, these storages and alphabets select counts, an LF table on the host, nibbles, a
+// packed table and an LF table.
 TEST_P(Inverse, RestoresTextsInEveryBudget) {
   constexpr size_t length = 200000;
   Random random(5);
@@ -105,7 +105,8 @@ TEST_P(Inverse, RestoresTextsInAnyStorageFromTheLeast) {
   }
 }
 
-// The rare symbol precedes the least or the greatest one, so it lies at that end of the transform.
+// The 17th symbol stands before a run of the least or the greatest letter, so it lies near the
+// start or the end of the transform.
 TEST_P(Inverse, ChangesItsTableWhereverASeventeenthSymbolLies) {
   constexpr size_t length = 400000;
   start(0, {}, length / 4 * 9);

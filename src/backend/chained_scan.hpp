@@ -46,6 +46,7 @@ class ChainedScan {
   WW_INLINE u32 sum_before(u32 ticket, u32 column) const {
     constexpr u32 ahead = is_device_code ? 8 : 1;
     for (u32 sum = 0;;) {
+      // A post's `kind` is 0 for a count and 1 for a sum. Any other value means not yet posted.
       Array<u64, ahead> posts;
       WW_UNROLL
       for (u32 k = 0; k < ahead; ++k) posts[k] = atomic_load(post(ticket - 1 - k, column));

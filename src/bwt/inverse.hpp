@@ -85,8 +85,8 @@ bool invert_within(Backend& backend, const InverseRequest& request, const Tuning
   const size_t n = request.transform.size();
   const auto segments = [&](u32 bits) { return SegmentPlaces(backend, n, bits, arena); };
   u32 walk_bits = tuning.walk_bits != 0 ? tuning.walk_bits : default_walk_bits(n);
-  // While a GPU has a thread for each walk, the longest walk sets the time. The shortest walks
-  // take up to 20 bytes a symbol.
+  // While a GPU has a thread for each walk, the longest walk sets the time, so more and shorter
+  // walks are faster. With the shortest, the inverse needs up to 20 bytes a symbol.
   while (Backend::is_gpu && tuning.walk_bits == 0 && walk_bits > 3 &&
          n >> walk_bits < backend.resident_threads() && 20 * n <= arena.bytes_left())
     --walk_bits;

@@ -14,9 +14,9 @@
 
 namespace warpwheel::detail {
 
-/// Returns log2 of the longest segments with which a table of table_bytes(that log2) fits, or 0.
-/// Building it takes under five bytes for each symbol of a segment. Walking it takes a sixteenth of
-/// a byte for each symbol of the text.
+/// Returns the greatest segment_bits with which a table of table_bytes(segment_bits) fits, or 0.
+/// Building the table also takes under five bytes for each symbol of a segment. Walking it takes a
+/// sixteenth of a byte for each symbol of the text.
 template <class TableBytes>
 u32 fit_small_table(u64 length, const Tuning& tuning, const Arena& arena, TableBytes table_bytes) {
   const u32 most = std::clamp<u32>(std::bit_width(length / 32), 13, tuning.segment_bits);

@@ -32,9 +32,9 @@ inline size_t bytes_to_build_table(u64 length, u32 segment_bits) {
 }
 
 /// Counts the transform's symbols, each segment while the next is uploaded, and calls use(the
-/// segment's first index, its tiles, their offsets, the free memory). Stops and returns false if
-/// that does. `copy` has room for the whole transform, for two segments, or for nothing if the back
-/// end can read the caller's.
+/// segment's first index, its tiles, their offsets, the free memory). If `use` returns false, this
+/// function stops and returns false. `copy` has room for the whole transform, for two segments, or
+/// for nothing if the back end can read the caller's.
 template <class Backend, class Use>
 bool count_segments(Backend& backend, Span<const u8> source, Span<u8> copy,
                     const SegmentPlaces& segments, const Arena& arena, Use use) {

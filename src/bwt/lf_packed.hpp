@@ -1,9 +1,9 @@
 // LF steps in 1.82 bytes a symbol, without the transform.
 //
 // An index holds its position in a stable sort of its section, in 13 bits. The section's table
-// tells which symbol's run has that position. Most of a section is usually a few symbols, whose
-// runs come first and are told by one sector. Those sectors tend to stay in the cache, so most
-// steps make one scattered read.
+// tells which symbol's run has that position. A few symbols usually make up most of a section.
+// Their runs come first, and 32 bytes in the section's head describe them. The heads tend to stay
+// in the cache, so most steps make one scattered read.
 #pragma once
 
 #include "bwt/lf_steps.hpp"

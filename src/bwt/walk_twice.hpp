@@ -121,7 +121,7 @@ struct WriteSublists {
 };
 
 /// Makes the second walk, and writes the caller's text. Besides the sorted sublists, `arena` must
-/// hold two windows of a cell and a sublist each.
+/// hold two windows, each as long as a cell plus the longest sublist.
 template <class Backend, class Steps>
 void walk_in_order(Backend& backend, const Steps& steps, const MeasuredCycle& cycle, Span<u8> text,
                    Monitor& monitor, Arena arena) {
@@ -129,9 +129,10 @@ void walk_in_order(Backend& backend, const Steps& steps, const MeasuredCycle& cy
   const size_t n = text.size();
   const auto [listed, cells] = sort_sublists(backend, cycle, n, arena);
   const bool direct = backend.can_address(text.data());
-  // A window takes as long as its longest walk, unless it has this many symbols.
+  // A window of fewer symbols than this leaves threads idle, and takes as long as its longest walk.
   const size_t busy = backend.resident_threads() / 4 << slot_bits(cycle.starts.bits);
-  // Windows fill one buffer while the other is downloaded. Small ones do better as one buffer.
+  // Windows fill one buffer while the other is downloaded. If a half of the memory is less than
+  // `busy`, one buffer of twice the size is faster.
   const u32 buffers = direct || arena.bytes_left() / 2 < busy ? 1 : 2;
   const size_t room = direct ? n : min_of(n, arena.bytes_left() / buffers);
   const Span<u8> memory = direct ? text : arena.take<u8>(buffers * room);
@@ -166,8 +167,7 @@ inline size_t bytes_to_walk_twice(u64 length, u32 walk_bits) {
          3 * Arena::alignment;
 }
 
-/// Writes the text. Returns false and writes nothing unless the steps form one
-/// cycle.
+/// Writes the text. Returns false and writes nothing unless the steps form one cycle.
 template <class Backend, class Steps>
 bool walk_twice(Backend& backend, const Steps& steps, Span<u8> text, Monitor& monitor,
                 Arena arena) {

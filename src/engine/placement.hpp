@@ -19,7 +19,8 @@ struct MemoryRequirement {
   size_t spilled;               // a GPU keeps at most this, less its storage, on the host
   unsigned relative_speed = 1;  // how many times faster than sorting the CPU does this job
   size_t to_induce = 0;         // the CPU's storage for induced sorting, if the job sorts
-  unsigned thread_share = 8;    // the CPU's threads take at most 1 / this of too small a storage
+  /// If the CPU gets less storage than it wants, its threads take at most 1 / thread_share of that.
+  unsigned thread_share = 8;
 };
 
 MemoryRequirement requirement_of(const Workload& workload);

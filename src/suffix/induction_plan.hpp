@@ -103,7 +103,7 @@ struct InductionPlan {
   Span<const u32> marks;  // a bit for each induced suffix
   std::vector<Run> runs;  // followed by an empty run of each kind
   std::vector<Step> steps;
-  u32 first_code;  // of the text
+  u32 first_code;  // the code of the text's first symbol
 
   u32 induced_rows() const { return runs[runs.size() - 2].first_of_kind; }
   u32 sorted_rows() const { return runs.back().first_of_kind; }

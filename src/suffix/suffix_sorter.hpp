@@ -61,7 +61,8 @@ struct Slab {
   Span<const Position> positions;
   /// The suffix in the row before, set only in the first slab of an MPI rank other than the root.
   const Position* before;
-  /// Whether the sorter waits for all downloads before it writes to the sink again.
+  /// Whether the sorter waits for all downloads before it writes to the sink again. If so, the
+  /// consumer need not wait for a download merely to free the sink's next buffer.
   bool is_awaited = false;
 };
 

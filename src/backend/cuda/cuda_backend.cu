@@ -13,8 +13,8 @@ namespace {
 /// Below this size, the runtime copies pageable memory as fast as staging threads would.
 constexpr size_t least_staged_bytes = size_t{1} << 20;
 
-/// Copies words to the host's mailbox. Each arrives in one piece with the ticket, so the kernel
-/// needs no fence, which would cost a trip over the bus.
+/// Copies words to the host's mailbox. One store carries a word and the ticket that marks it as
+/// new. So the kernel needs no fence, which would cost a trip over the bus.
 __global__ void post_kernel(u32* source, u64* mailbox, u32 words, bool clear, u32 ticket) {
   for (u32 i = threadIdx.x; i < words; i += blockDim.x) {
     atomic_store(mailbox[i], u64{ticket} << 32 | source[i]);
